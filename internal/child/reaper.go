@@ -1,0 +1,91 @@
+package child
+
+import (
+	"os"
+	"os/exec"
+	"os/signal"
+	"runtime"
+	"sync"
+	"syscall"
+)
+
+// children holds the processes that are not reaped yet.
+var children = struct {
+	sync.Mutex
+	byPid map[int]*Process
+}{byPid: map[int]*Process{}}
+
+// spawner runs functions on one OS thread that never ends, because the
+// parent-death signal fires when the spawning thread does.
+var spawner = sync.OnceValue(func() chan<- func() {
+	exits := make(chan os.Signal, 1)
+	signal.Notify(exits, syscall.SIGCHLD)
+	go func() {
+		for range exits {
+			reap()
+		}
+	}()
+	jobs := make(chan func())
+	go func() {
+		runtime.LockOSThread()
+		for job := range jobs {
+			job()
+		}
+	}()
+	return jobs
+})
+
+func spawn(cmd *exec.Cmd) (*Process, error) {
+	if cmd.Env == nil {
+		cmd.Env = Environ()
+	}
+	process := &Process{done: make(chan struct{})}
+	started := make(chan error)
+	spawner() <- func() {
+		// The lock keeps the reaper from meeting a child that is not listed yet.
+		children.Lock()
+		defer children.Unlock()
+		err := cmd.Start()
+		if err == nil {
+			process.Pid = cmd.Process.Pid
+			children.byPid[process.Pid] = process
+			_ = cmd.Process.Release()
+		}
+		started <- err
+	}
+	if err := <-started; err != nil {
+		return nil, err
+	}
+	return process, nil
+}
+
+// reap collects the children that have exited. As PID 1 it also collects the
+// orphans that the kernel hands over.
+func reap() {
+	children.Lock()
+	defer children.Unlock()
+	if os.Getpid() == 1 {
+		for collect(anyChild) {
+		}
+		return
+	}
+	for pid := range children.byPid {
+		collect(pid)
+	}
+}
+
+const anyChild = -1
+
+func collect(target int) (found bool) {
+	var status syscall.WaitStatus
+	pid, err := syscall.Wait4(target, &status, syscall.WNOHANG, nil)
+	if err != nil || pid == 0 {
+		return false
+	}
+	if process := children.byPid[pid]; process != nil {
+		delete(children.byPid, pid)
+		process.status = status
+		close(process.done)
+	}
+	return true
+}
