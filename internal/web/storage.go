@@ -1,0 +1,33 @@
+package web
+
+// Cookie is a cookie in Playwright's format.
+type Cookie struct {
+	Name         string  `json:"name" rule:"required"`
+	Value        string  `json:"value" rule:"required"`
+	URL          string  `json:"url,omitempty" doc:"When setting: an http or https URL, in place of domain and path."`
+	Domain       string  `json:"domain,omitempty"`
+	Path         string  `json:"path,omitempty"`
+	Expires      float64 `json:"expires" rule:"min=-1,max=253402300799" doc:"Unix time in seconds; -1 or absent for a session cookie."`
+	HTTPOnly     bool    `json:"httpOnly"`
+	Secure       bool    `json:"secure"`
+	SameSite     string  `json:"sameSite,omitempty" rule:"enum=Strict|Lax|None"`
+	PartitionKey string  `json:"partitionKey,omitempty" doc:"Top-level site of a partitioned cookie."`
+}
+
+// StorageState is a browser's cookies and local storage in Playwright's format.
+type StorageState struct {
+	Cookies []Cookie        `json:"cookies"`
+	Origins []OriginStorage `json:"origins"`
+}
+
+// OriginStorage is the local storage of one origin.
+type OriginStorage struct {
+	Origin       string        `json:"origin" rule:"required"`
+	LocalStorage []StorageItem `json:"localStorage"`
+}
+
+// StorageItem is one key of local storage.
+type StorageItem struct {
+	Name  string `json:"name" rule:"required"`
+	Value string `json:"value" rule:"required"`
+}
