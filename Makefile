@@ -1,0 +1,31 @@
+export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/node_modules/.bin:$(PATH)
+
+.PHONY: run build pages test lint bench
+
+# Install what serving needs, build and serve. Flags go in ARGS: make run ARGS='--listen :7700'
+run:
+	@scripts/setup serve
+	@$(MAKE) --no-print-directory build
+	@exec bin/troupe serve $(ARGS)
+
+build: pages
+	CGO_ENABLED=0 go build -trimpath -o bin/troupe ./cmd/troupe
+
+# Without node_modules the binary still builds, and the pages that need a bundle say so.
+pages:
+	@if [ -d node_modules ]; then npm run --silent --if-present bundle; fi
+
+test:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory pages
+	go test -race -timeout 15m ./...
+
+lint:
+	@scripts/setup lint
+	.tools/bin/golangci-lint run
+	npm run --silent lint
+
+bench:
+	@scripts/setup bench
+	@$(MAKE) --no-print-directory build
+	go run ./test/bench $(ARGS)
