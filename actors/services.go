@@ -1,0 +1,23 @@
+package actors
+
+import (
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/home"
+)
+
+// Config says which services run, and how.
+type Config struct {
+	Home home.Dir
+	URL  string
+
+	RunBrowsers  bool
+	RunTerminals bool
+}
+
+// starter starts a service under the root.
+type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Ref
+
+// startServices starts each service after those that it uses.
+func (c Config) startServices(start starter) {
+}

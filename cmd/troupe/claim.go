@@ -1,0 +1,46 @@
+package main
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/troupe-project/troupe/internal/home"
+)
+
+// claimHome makes this process the one server of a home folder. The claim also
+// ends when the process dies.
+func claimHome(dir home.Dir) (release func(), err error) {
+	if err := dir.Create(); err != nil {
+		return nil, err
+	}
+	lock := flock.New(dir.Lock())
+	claimed, err := lock.TryLock()
+	if err != nil {
+		return nil, err
+	}
+	if !claimed {
+		pid, _ := os.ReadFile(dir.Lock())
+		return nil, fmt.Errorf("another server (pid %s) is using %s; end it with `troupe stop`, or set TROUPE_HOME to another folder", pid, dir)
+	}
+	return func() { _ = lock.Unlock() }, os.WriteFile(dir.Lock(), []byte(strconv.Itoa(os.Getpid())), 0o600)
+}
+
+// keptToken returns the token in the home folder, and makes one if there is none.
+func keptToken(dir home.Dir) (string, error) {
+	saved, err := os.ReadFile(dir.Path("token"))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	if token := strings.Trim(string(saved), "\uFEFF \t\r\n"); token != "" {
+		return token, nil
+	}
+	token := rand.Text()
+	return token, os.WriteFile(dir.Path("token"), []byte(token+"\n"), 0o600)
+}

@@ -1,0 +1,84 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/pflag"
+)
+
+// loadSettings sets each flag that the command line left alone from
+// TROUPE_<FLAG>, or failing that from the config file.
+func loadSettings(flags *pflag.FlagSet, path string) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		variable := "TROUPE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
+			if err = flags.Set(flag.Name, value); err != nil {
+				err = fmt.Errorf("%s: %w", variable, err)
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	keys, err := readConfig(path)
+	if err != nil {
+		return err
+	}
+	for key, value := range keys {
+		if err := setFromConfig(flags, key, value); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func readConfig(path string) (keys map[string]any, err error) {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &keys)
+	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := syntax.Position()
+		return nil, fmt.Errorf("%s, line %d: %w; the file is UTF-8 TOML, with lines like listen = \"127.0.0.1:7700\"", path, line, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return keys, nil
+}
+
+func setFromConfig(flags *pflag.FlagSet, key string, value any) error {
+	flag := flags.Lookup(strings.ToLower(strings.ReplaceAll(key, "_", "-")))
+	if flag == nil {
+		return fmt.Errorf("%q is not a setting; `troupe serve --help` lists them", key)
+	}
+	if flag.Changed {
+		return nil
+	}
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	if _, takesList := flag.Value.(pflag.SliceValue); isList && !takesList {
+		return fmt.Errorf("%s takes one value, not a list", key)
+	}
+	for _, item := range items {
+		if _, isTable := item.(map[string]any); isTable {
+			return fmt.Errorf("%s takes a value, not a table; write %s = VALUE", key, key)
+		}
+		if err := flags.Set(flag.Name, fmt.Sprint(item)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

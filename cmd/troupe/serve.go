@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	"github.com/troupe-project/troupe/actors"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/httpapi"
+	"github.com/troupe-project/troupe/internal/home"
+)
+
+const (
+	// shutdownTimeout bounds the wait for browsers and shells to end.
+	shutdownTimeout = 30 * time.Second
+	// lastAnswersTimeout bounds the wait for callers to take their last answers.
+	lastAnswersTimeout = 2 * time.Second
+)
+
+func serveCommand() *cobra.Command {
+	var s settings
+	command := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve the API",
+		Long:  "Serve the API. Each flag is also TROUPE_<FLAG> in the environment, and a key of config.toml in the home folder ($TROUPE_HOME, or ~/.troupe).",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if s.actors.Home, err = home.Find(); err != nil {
+				return err
+			}
+			if err := loadSettings(command.Flags(), s.actors.Home.Path("config.toml")); err != nil {
+				return err
+			}
+			if err := s.check(); err != nil {
+				return err
+			}
+			return serve(s)
+		},
+	}
+	s.declare(command.Flags())
+	return command
+}
+
+func serve(s settings) error {
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	// A closed standard error must not end the server.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	dir := s.actors.Home
+	release, err := claimHome(dir)
+	if err != nil {
+		return err
+	}
+	defer release()
+	startLog(dir, s.logLevel)
+	shownToken := "$TROUPE_TOKEN"
+	if s.edge.Token == "" {
+		shownToken = "$(cat '" + strings.ReplaceAll(dir.Path("token"), "'", `'\''`) + "')"
+		if s.edge.Token, err = keptToken(dir); err != nil {
+			return err
+		}
+	}
+	listeners, url, err := listen(s)
+	if err != nil {
+		return err
+	}
+	s.actors.URL = url
+
+	tree := actors.Start(s.actors)
+	edge := httpapi.New(s.edge, tree)
+	failed := make(chan error, len(listeners))
+	for _, listener := range listeners {
+		go func() { failed <- edge.Serve(listener) }()
+	}
+	slog.Info("serving", "url", url, "home", dir, "pid", os.Getpid())
+	greet(s, shownToken)
+
+	// Shells are left for the next server, unless a person has asked for the end.
+	shutdown := msg.Shutdown{KeepShells: true}
+	select {
+	case received := <-signals:
+		shutdown.KeepShells = received != syscall.SIGINT
+	case err = <-tree.Finished():
+		shutdown.KeepShells = err != nil
+	case err = <-failed:
+	}
+	slog.Info("stopping")
+	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+	defer cancel()
+	err = errors.Join(err, tree.Shutdown(ctx, shutdown))
+	ctx, cancel = context.WithTimeout(context.Background(), lastAnswersTimeout)
+	defer cancel()
+	_ = edge.Shutdown(ctx)
+	return err
+}
+
+// startLog sends the log to standard error as text, and to a rotated file as JSON.
+func startLog(dir home.Dir, level slog.Level) {
+	options := &slog.HandlerOptions{Level: level}
+	file := &lumberjack.Logger{Filename: dir.Log(), MaxSize: 20, MaxBackups: 3}
+	slog.SetDefault(slog.New(slog.NewMultiHandler(slog.NewTextHandler(os.Stderr, options), slog.NewJSONHandler(file, options))))
+}
+
+// greet prints where the server is, and a command to try that names the token without showing it.
+func greet(s settings, shownToken string) {
+	if s.actors.URL == "" {
+		fmt.Printf("troupe is serving on %s\n", s.actors.Home.Socket())
+		return
+	}
+	example := "'" + s.actors.URL + "/browser-1/browse?url=data:text/html,<title>Hello</title>'"
+	if !s.actors.RunBrowsers {
+		example = s.actors.URL + `/terminal-1/api/v1/terminal/execute -d '{"command":"uname -a"}'`
+	}
+	fmt.Printf("troupe is serving on %s\nTry:\n  curl -H \"Authorization: Bearer %s\" %s\n", s.actors.URL, shownToken, example)
+}

@@ -1,0 +1,152 @@
+package httpapi
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"net/url"
+	"runtime/debug"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/httpapi/api"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// exchange is one request on its way through the edge. Nothing in http may be
+// kept once the handler has returned.
+type exchange struct {
+	server  *Server
+	http    *fasthttp.RequestCtx
+	body    *body
+	address address
+	op      *api.Operation
+	input   api.Input
+	// id and request are what the actor is sent.
+	id      int
+	request any
+}
+
+// ownHandlers serve the operations that are more than one message and its
+// answer. The request is admitted and checked by then.
+var ownHandlers = map[*api.Operation]func(*exchange) error{
+	api.Health.Operation:      serveHealth,
+	api.OpenAPIJSON.Operation: serveOpenAPIJSON,
+	api.OpenAPIYAML.Operation: serveOpenAPIYAML,
+}
+
+func (s *Server) handle(ctx *fasthttp.RequestCtx) {
+	x := &exchange{server: s, http: ctx, body: newBody(ctx)}
+	err := x.serve()
+	if err != nil {
+		writeFault(ctx, fault.From(err))
+	}
+	x.log(err)
+	if !x.body.detach() && !ctx.Hijacked() {
+		closeAfterAnswer(ctx)
+	}
+}
+
+func (x *exchange) serve() (err error) {
+	defer func() {
+		if reason := recover(); reason != nil {
+			slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
+			err = fault.Internal.New("troupe failed inside (%v); please report it with the server's log", reason)
+		}
+	}()
+	if allowCrossOrigin(x.http) {
+		return nil
+	}
+	// Without the token, a caller learns nothing of the routes.
+	err = x.route()
+	if err != nil || !x.op.Open {
+		if refusal := x.admit(); refusal != nil {
+			return refusal
+		}
+	}
+	if err != nil {
+		return err
+	}
+	if err := x.bind(); err != nil {
+		return err
+	}
+	if handler := ownHandlers[x.op]; handler != nil {
+		return handler(x)
+	}
+	answer, err := x.ask(x.request)
+	if err != nil {
+		return err
+	}
+	return x.respond(answer)
+}
+
+func (x *exchange) route() (err error) {
+	x.input.Query = url.Values{}
+	for key, value := range x.http.QueryArgs().All() {
+		x.input.Query.Add(string(key), string(value))
+	}
+	if x.address, err = parseAddress(hostOf(x.http), string(x.http.URI().PathOriginal())); err != nil {
+		return err
+	}
+	x.op, x.input.Path, err = x.server.routes.find(x.http, x.address)
+	return err
+}
+
+func (x *exchange) bind() (err error) {
+	x.body.limit = x.op.BodyLimit()
+	switch {
+	case int64(x.http.Request.Header.ContentLength()) > x.body.limit:
+		return x.body.tooLarge()
+	case x.op.Streams():
+		x.input.Stream = x.body
+	case !x.body.finished:
+		if x.input.Body, err = io.ReadAll(x.body); err != nil {
+			return err
+		}
+	}
+	if x.request, err = x.op.Bind(x.input); err != nil {
+		return err
+	}
+	x.id, err = x.address.selected(x.op, x.input)
+	return err
+}
+
+// ask sends a request to the operation's service. It is cancelled when the
+// caller hangs up.
+func (x *exchange) ask(request any) (any, error) {
+	ctx, cancel := context.WithCancel(msg.WithCaller(x.server.life, x.caller()))
+	defer cancel()
+	if !x.op.Streams() {
+		defer watchHangUp(x.http.Conn(), cancel)()
+	}
+	if !x.op.Untimed && !x.op.Streams() {
+		ctx, cancel = context.WithTimeout(ctx, x.server.config.RequestTimeout)
+		defer cancel()
+	}
+	answer, err := x.server.tree.Ask(ctx, x.op.Group.Service, x.id, request)
+	if err != nil && x.server.life.Err() != nil && fault.Cancelled.Is(fault.From(err)) {
+		return nil, fault.Unavailable.New("the server is shutting down; try again once it is back")
+	}
+	return answer, err
+}
+
+// log names the operation rather than the URL, which can hold secrets.
+func (x *exchange) log(err error) {
+	level, status := slog.LevelDebug, x.http.Response.StatusCode()
+	if status >= fasthttp.StatusInternalServerError {
+		level = slog.LevelWarn
+	}
+	if x.op == nil || !slog.Default().Enabled(x.server.life, level) {
+		return
+	}
+	attributes := []any{"op", x.op.Name, "id", x.id, "status", status, "took", time.Since(x.http.Time())}
+	if err != nil {
+		attributes = append(attributes, "code", fault.From(err).Code.Name)
+	}
+	if status == fasthttp.StatusInternalServerError {
+		attributes = append(attributes, "error", err)
+	}
+	slog.Log(x.server.life, level, "request", attributes...)
+}

@@ -1,0 +1,102 @@
+package httpapi
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"mime"
+	"time"
+
+	"github.com/valyala/fasthttp"
+
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/httpapi/api"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+func (x *exchange) respond(answer any) error {
+	x.http.Response.Header.Set("Cache-Control", "no-store")
+	switch answer := answer.(type) {
+	case msg.Content:
+		writeContent(x.http, answer)
+		return nil
+	case msg.Events:
+		x.writeEvents(answer)
+		return nil
+	default:
+		return writeJSON(x.http, answer)
+	}
+}
+
+func writeJSON(ctx *fasthttp.RequestCtx, value any) error {
+	ctx.SetContentType("application/json")
+	encoder := json.NewEncoder(ctx)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func failureOf(f *fault.Fault) api.Failure {
+	if f.Details == nil {
+		return api.Failure{Error: f.Message, Code: f.Code.Name, Details: map[string]any{}}
+	}
+	return api.Failure{Error: f.Message, Code: f.Code.Name, Details: f.Details}
+}
+
+func writeFault(ctx *fasthttp.RequestCtx, f *fault.Fault) {
+	ctx.ResetBody()
+	ctx.SetStatusCode(f.Code.Status)
+	if seconds, ok := f.Details[fault.RetryAfter]; ok {
+		ctx.Response.Header.Set("Retry-After", fmt.Sprint(seconds))
+	}
+	if f.Code == fault.Unauthorized {
+		ctx.Response.Header.Set("WWW-Authenticate", "Bearer")
+	}
+	_ = writeJSON(ctx, failureOf(f))
+}
+
+// writeContent sends bytes that a page or a program made. Opened in a browser,
+// they run no script and load nothing.
+func writeContent(ctx *fasthttp.RequestCtx, content msg.Content) {
+	header := &ctx.Response.Header
+	header.SetContentType(content.Type)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'")
+	if content.Filename != "" {
+		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": content.Filename}))
+	}
+	if content.Reader != nil {
+		ctx.SetBodyStream(content.Reader, int(content.Size))
+	} else {
+		ctx.Response.SetBodyRaw(content.Bytes)
+	}
+}
+
+// writeEvents streams server-sent events. A failure is the last event, named "error".
+func (x *exchange) writeEvents(events msg.Events) {
+	x.http.SetContentType("text/event-stream")
+	x.http.Response.Header.Set("X-Accel-Buffering", "no")
+	x.http.Response.ImmediateHeaderFlush = true
+	// The watch for a hang-up outlasts the response, so the connection is not used again.
+	x.http.SetConnectionClose()
+	conn := x.http.Conn()
+	ctx, cancel := context.WithCancel(x.server.life)
+	watchHangUp(conn, cancel)
+	x.http.SetBodyStreamWriter(func(w *bufio.Writer) {
+		defer cancel()
+		emit := func(name string, data any) error {
+			encoded, err := json.Marshal(data)
+			if err != nil {
+				return err
+			}
+			_ = conn.SetWriteDeadline(time.Now().Add(stallTimeout))
+			_, _ = fmt.Fprintf(w, "event: %s\ndata: %s\n\n", name, encoded)
+			return w.Flush()
+		}
+		if err := events(ctx, emit); err != nil && ctx.Err() == nil {
+			_ = emit("error", failureOf(fault.From(err)))
+		}
+		_ = conn.SetWriteDeadline(time.Now().Add(stallTimeout))
+	})
+}
