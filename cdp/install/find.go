@@ -1,0 +1,67 @@
+package install
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/troupe-project/troupe/internal/child"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// usualPlaces are names on PATH, then paths, in order of preference.
+var usualPlaces = func() []string {
+	places := []string{
+		"chromium", "google-chrome-stable", "google-chrome", "chromium-browser", "chrome",
+		"/usr/bin/chromium", "/opt/google/chrome/chrome", "/usr/bin/chromium-browser", "/snap/bin/chromium",
+	}
+	for _, folder := range []string{"/Applications", filepath.Join(os.Getenv("HOME"), "Applications")} {
+		for _, app := range []string{"Chromium", "Google Chrome"} {
+			places = append(places, filepath.Join(folder, app+".app", "Contents", "MacOS", app))
+		}
+	}
+	return places
+}
+
+// Find returns the configured Chromium, else this machine's, else "".
+func Find(configured string) (string, error) {
+	if configured != "" {
+		path, err := exec.LookPath(configured)
+		if err != nil {
+			return "", fault.BrowserLaunch.New("the configured browser cannot be run (%w); set --chromium to a Chromium executable, or leave it out", err)
+		}
+		return filepath.Abs(path)
+	}
+	for _, place := range usualPlaces() {
+		if path, err := exec.LookPath(place); err == nil && !awaitsSnap(path) {
+			return path, nil
+		}
+	}
+	return "", nil
+}
+
+// awaitsSnap recognises Ubuntu's chromium-browser, a script that only prints
+// how to install the snap when that is missing.
+func awaitsSnap(path string) bool {
+	if info, err := os.Stat(path); err != nil || info.Size() > 16<<10 || exists("/snap/bin/chromium") {
+		return false
+	}
+	script, _ := os.ReadFile(path)
+	return snapLauncher.Match(script)
+}
+
+var (
+	snapLauncher  = regexp.MustCompile(`exec /snap/bin/chromium\b`)
+	versionInText = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)
+)
+
+// versionOf asks a browser for its version, which is "" if it does not tell.
+func versionOf(ctx context.Context, executable string) string {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	output, _ := child.Output(ctx, exec.Command(executable, "--version"))
+	return string(versionInText.Find(output))
+}
