@@ -79,6 +79,7 @@ func closeAfterAnswer(ctx *fasthttp.RequestCtx) {
 	ctx.HijackSetNoResponse(true)
 	answer := ctx.Response.String()
 	ctx.Hijack(func(conn net.Conn) {
+		defer conn.Close()
 		_ = conn.SetDeadline(time.Now().Add(lingerTimeout))
 		_, _ = io.WriteString(conn, answer)
 		_, _ = io.Copy(io.Discard, conn)

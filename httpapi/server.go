@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -40,6 +41,8 @@ type Server struct {
 	// life ends at shutdown, and with it every request and stream.
 	life context.Context
 	end  context.CancelFunc
+	// sockets counts the open WebSockets, which fasthttp forgets.
+	sockets sync.WaitGroup
 }
 
 // New returns an edge in front of the tree.
@@ -62,6 +65,8 @@ func New(config Config, tree *actors.Tree) *Server {
 		NoDefaultServerHeader: true,
 		NoDefaultContentType:  true,
 		CloseOnShutdown:       true,
+		// Otherwise closing a WebSocket does nothing, and its reader's buffer is reused under it.
+		KeepHijackedConns: true,
 	}
 	return s
 }
@@ -73,7 +78,10 @@ func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listen
 // the last answers to be sent, or for ctx.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.end()
-	return s.http.ShutdownWithContext(ctx)
+	if err := s.http.ShutdownWithContext(ctx); err != nil {
+		return err
+	}
+	return s.awaitSockets(ctx)
 }
 
 // handleUnreadable answers a request whose head could not be read.

@@ -1,0 +1,85 @@
+package httpapi
+
+import (
+	"context"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/fasthttp/websocket"
+	"github.com/valyala/fasthttp"
+
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// goodbyeTimeout is how long a peer gets to take a close frame.
+const goodbyeTimeout = 2 * time.Second
+
+// requireUpgrade refuses a plain request, before anything is started for it.
+func (x *exchange) requireUpgrade() error {
+	if !websocket.FastHTTPIsWebSocketUpgrade(x.http) {
+		return fault.Validation.New("this is a WebSocket endpoint; connect to it with a WebSocket client")
+	}
+	return nil
+}
+
+// upgrade answers with a WebSocket. Unless it fails, serve runs once the handler
+// has returned, so it must not use x. Its context carries the caller, and ends
+// at shutdown and when serve returns. The socket is closed then: reads in other
+// goroutines fail, and writes must have ended.
+func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Conn), subprotocols ...string) error {
+	var refusal error
+	upgrader := websocket.FastHTTPUpgrader{
+		Subprotocols: subprotocols,
+		// No credential is ambient, so a foreign page gains nothing.
+		CheckOrigin: func(*fasthttp.RequestCtx) bool { return true },
+		Error: func(_ *fasthttp.RequestCtx, _ int, reason error) {
+			refusal = fault.Validation.New("this is a WebSocket endpoint, and the handshake is not valid (%w)", reason)
+		},
+	}
+	var handshake []byte
+	server, caller := x.server, x.caller()
+	err := upgrader.Upgrade(x.http, func(socket *websocket.Conn) {
+		defer server.sockets.Done()
+		defer socket.Close()
+		defer func() {
+			if reason := recover(); reason != nil {
+				slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
+			}
+		}()
+		ctx, cancel := context.WithCancel(msg.WithCaller(server.life, caller))
+		defer cancel()
+		_, _ = socket.NetConn().Write(handshake)
+		serve(ctx, socket)
+	})
+	if err != nil {
+		return refusal
+	}
+	// fasthttp skips the hijack if it cannot send the handshake, and what was
+	// opened for the socket would leak.
+	x.http.HijackSetNoResponse(true)
+	handshake = x.http.Response.Header.AppendBytes(nil)
+	server.sockets.Add(1)
+	return nil
+}
+
+// sayGoodbye sends a close frame. It is safe beside other writes.
+func sayGoodbye(socket *websocket.Conn, code int, reason string) {
+	_ = socket.WriteControl(websocket.CloseMessage, websocket.FormatCloseMessage(code, reason), time.Now().Add(goodbyeTimeout))
+}
+
+// awaitSockets waits for the sockets to say goodbye, or for ctx.
+func (s *Server) awaitSockets(ctx context.Context) error {
+	closed := make(chan struct{})
+	go func() {
+		s.sockets.Wait()
+		close(closed)
+	}()
+	select {
+	case <-closed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
