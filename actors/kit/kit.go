@@ -45,5 +45,5 @@ func Start(root Spec) Ref {
 		return slog.New(slog.DiscardHandler)
 	}))
 	cell := newCell(system, nil, root)
-	return cell.spawn(system.Root, actor.WithGuardian(supervisor{func(*actor.PID) *Cell { return cell }}))
+	return cell.spawn(system.Root, actor.WithGuardian(&supervisor{func(*actor.PID) *Cell { return cell }}))
 }
