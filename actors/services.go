@@ -1,8 +1,10 @@
 package actors
 
 import (
+	"github.com/troupe-project/troupe/actors/history"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/actors/system"
 	"github.com/troupe-project/troupe/internal/home"
 )
 
@@ -13,6 +15,9 @@ type Config struct {
 
 	RunBrowsers  bool
 	RunTerminals bool
+
+	History history.Config
+	System  system.Config
 }
 
 // starter starts a service under the root.
@@ -20,4 +25,9 @@ type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Re
 
 // startServices starts each service after those that it uses.
 func (c Config) startServices(start starter) {
+	start(msg.History, c.History.Produce)
+	if c.RunTerminals {
+		c.System.Disk = string(c.Home)
+		start(msg.System, c.System.Produce)
+	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/httpapi"
 	"github.com/troupe-project/troupe/internal/home"
+	"github.com/troupe-project/troupe/store"
 )
 
 const (
@@ -71,6 +72,10 @@ func serve(s settings) error {
 			return err
 		}
 	}
+	if s.actors.History.DB, err = store.Open(dir.Path("troupe.db")); err != nil {
+		return err
+	}
+	defer s.actors.History.DB.Close()
 	listeners, url, err := listen(s)
 	if err != nil {
 		return err

@@ -34,6 +34,9 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.tlsKey, "tls-key", "", "PEM key `file` of the certificate")
 	flags.StringSliceVar(&s.services, "services", []string{"browser", "terminal"}, "which halves to serve")
 	flags.DurationVar(&s.edge.RequestTimeout, "request-timeout", 60*time.Second, "deadline of a request that has none of its own")
+	flags.BoolVar(&s.actors.History.Disabled, "history-disable", false, "store no visits and no commands")
+	flags.DurationVar(&s.actors.History.Retention, "history-retention", 30*24*time.Hour, "how long visits and commands are stored")
+	flags.BoolVar(&s.actors.System.AllowPower, "allow-power", false, "let callers reboot and shut down the machine")
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")
 }
 
@@ -49,6 +52,9 @@ func (s *settings) check() error {
 	}
 	if public, err := url.Parse(s.edge.PublicURL); s.edge.PublicURL != "" && (err != nil || public.Host == "" || (public.Scheme != "http" && public.Scheme != "https")) {
 		return errors.New("--public-url must be like https://troupe.example.net")
+	}
+	if s.actors.History.Retention <= 0 {
+		return errors.New("--history-retention must be above zero, like 720h; --history-disable stores nothing")
 	}
 	if s.edge.RequestTimeout <= 0 {
 		return errors.New("--request-timeout must be above zero, like 60s")
