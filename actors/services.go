@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"github.com/troupe-project/troupe/actors/display"
 	"github.com/troupe-project/troupe/actors/history"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -26,6 +27,7 @@ type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Re
 // startServices starts each service after those that it uses.
 func (c Config) startServices(start starter) {
 	start(msg.History, c.History.Produce)
+	start(msg.Displays, display.Config{Dir: c.Home.Path("displays")}.Produce)
 	if c.RunTerminals {
 		c.System.Disk = string(c.Home)
 		start(msg.System, c.System.Produce)

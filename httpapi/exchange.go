@@ -35,6 +35,8 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Health.Operation:      serveHealth,
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,
 	api.OpenAPIYAML.Operation: serveOpenAPIYAML,
+
+	api.DisplaySocket.Operation: serveDisplaySocket,
 }
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {

@@ -1,0 +1,58 @@
+// Package rfb polices what a VNC client sends. See RFC 6143.
+package rfb
+
+import (
+	"bufio"
+	"encoding/binary"
+	"io"
+)
+
+// Older versions have another handshake, after which messages would be misread.
+const version = "RFB 003.008\n"
+
+// message is the size of a message: a fixed head, and a tail that the head gives.
+type message struct {
+	head int
+	tail func(head []byte) int
+}
+
+// watching has the messages, by type, that change nothing on the display.
+var watching = map[byte]message{
+	0:   {head: 20},                                                                             // SetPixelFormat
+	2:   {head: 4, tail: func(h []byte) int { return 4 * int(binary.BigEndian.Uint16(h[2:])) }}, // SetEncodings
+	3:   {head: 10},                                                                             // FramebufferUpdateRequest
+	150: {head: 10},                                                                             // EnableContinuousUpdates
+	248: {head: 9, tail: func(h []byte) int { return int(h[8]) }},                               // Fence
+}
+
+// CopyReadonly copies a client's bytes to a server that needs no password, until
+// either fails. It reports true if it stopped because the client tried to do more than watch.
+func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
+	input := bufio.NewReader(client)
+	pass := func(size int) bool {
+		_, err := io.CopyN(server, input, int64(size))
+		return err == nil
+	}
+	if given, err := input.Peek(len(version)); string(given) != version {
+		return err == nil
+	}
+	// The version, the choice of security, and the flag that asks to share.
+	for size := len(version) + 2; pass(size); {
+		kind, err := input.Peek(1)
+		if err != nil {
+			break
+		}
+		next, harmless := watching[kind[0]]
+		if !harmless {
+			return true
+		}
+		head, err := input.Peek(next.head)
+		if err != nil {
+			break
+		}
+		if size = next.head; next.tail != nil {
+			size += next.tail(head)
+		}
+	}
+	return false
+}

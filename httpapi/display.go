@@ -1,0 +1,64 @@
+package httpapi
+
+import (
+	"context"
+	"io"
+	"net"
+	"time"
+
+	"github.com/fasthttp/websocket"
+
+	"github.com/troupe-project/troupe/actors/display/rfb"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// serveDisplaySocket relays VNC between a WebSocket and a display's private socket.
+func serveDisplaySocket(x *exchange) error {
+	if err := x.requireUpgrade(); err != nil {
+		return err
+	}
+	request := x.request.(msg.WatchDisplay)
+	view, err := x.ask(request.ViewDisplay)
+	if err != nil {
+		return err
+	}
+	display, err := net.Dial("unix", view.(msg.DisplayView).Socket)
+	if err != nil {
+		return fault.DisplayUnavailable.New("the display does not answer (%w); try again", err).With(fault.RetryAfter, 1)
+	}
+	err = x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
+		relayDisplay(ctx, socket, display, request.Readonly)
+	}, "binary")
+	if err != nil {
+		display.Close()
+	}
+	return err
+}
+
+func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, readonly bool) {
+	defer display.Close()
+	defer context.AfterFunc(ctx, func() { display.Close() })()
+	inputEnded := make(chan struct{})
+	go func() {
+		defer close(inputEnded)
+		defer display.Close()
+		if input := websocket.JoinMessages(socket, ""); !readonly {
+			_, _ = io.Copy(display, input)
+		} else if rfb.CopyReadonly(display, input) {
+			sayGoodbye(socket, websocket.ClosePolicyViolation, "this view is read-only")
+		}
+	}()
+	buffer := make([]byte, 64<<10)
+	for {
+		n, err := display.Read(buffer)
+		_ = socket.SetWriteDeadline(time.Now().Add(stallTimeout))
+		if err != nil || socket.WriteMessage(websocket.BinaryMessage, buffer[:n]) != nil {
+			break
+		}
+	}
+	sayGoodbye(socket, websocket.CloseGoingAway, "the display has closed")
+	display.Close()
+	_ = socket.SetReadDeadline(time.Now().Add(goodbyeTimeout))
+	<-inputEnded
+}
