@@ -1,0 +1,57 @@
+package chromium
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// cookie is a cookie as the protocol has it.
+type cookie struct {
+	web.Cookie
+	Expires   float64    `json:"expires,omitempty"`
+	Partition *partition `json:"partitionKey,omitempty"`
+}
+
+type partition struct {
+	TopLevelSite         string `json:"topLevelSite"`
+	HasCrossSiteAncestor bool   `json:"hasCrossSiteAncestor"`
+}
+
+func (s *session) Cookies(ctx context.Context) ([]web.Cookie, error) {
+	var reply struct{ Cookies []cookie }
+	if err := s.process.call(ctx, "Storage.getCookies", s.scoped(nil), &reply); err != nil {
+		return nil, err
+	}
+	cookies := make([]web.Cookie, len(reply.Cookies))
+	for i, stored := range reply.Cookies {
+		cookies[i] = stored.Cookie
+		cookies[i].Expires = stored.Expires
+		cookies[i].SameSite = cmp.Or(stored.SameSite, "Lax")
+		if stored.Partition != nil {
+			cookies[i].PartitionKey = stored.Partition.TopLevelSite
+		}
+	}
+	return cookies, nil
+}
+
+func (s *session) SetCookies(ctx context.Context, cookies []web.Cookie) error {
+	params := make([]cookie, len(cookies))
+	for i, given := range cookies {
+		params[i] = cookie{Cookie: given, Expires: max(0, given.Expires)}
+		if given.PartitionKey != "" {
+			params[i].Partition = &partition{TopLevelSite: given.PartitionKey, HasCrossSiteAncestor: true}
+		}
+	}
+	err := s.process.call(ctx, "Storage.setCookies", s.scoped(object{"cookies": params}), nil)
+	if words, refused := refusal(err); refused {
+		return fault.Invalid("cookies", "holds one that the browser refuses (%s), so none was set; check names, values, domains and prefixes such as __Host-", words)
+	}
+	return err
+}
+
+func (s *session) ClearCookies(ctx context.Context) error {
+	return s.process.call(ctx, "Storage.clearCookies", s.scoped(nil), nil)
+}

@@ -1,0 +1,59 @@
+package chromium
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/evaluate"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// evalWorld is callers' isolated world. It is apart from the libraries', which their scripts could break.
+const evalWorld = "script"
+
+var evalLibrary = &driver.Library{Name: "evaluate", Source: "{run: " + evaluate.Function + "}"}
+
+func (p *page) Evaluate(ctx context.Context, script string, world web.World) (json.RawMessage, error) {
+	if err := p.usable(ctx); err != nil {
+		return nil, err
+	}
+	var answer gjson.Result
+	var err error
+	if world == web.IsolatedWorld {
+		answer, _, err = p.frames.top.invoke(ctx, evalWorld, driver.Call{Library: evalLibrary, Function: "run", Argument: script}, true)
+	} else {
+		answer, err = p.evaluateInMainWorld(ctx, script)
+	}
+	switch {
+	case err == nil:
+		return evaluate.Decode(answer.Get("value").Str)
+	case ctx.Err() != nil:
+		p.terminateScript()
+		return nil, evaluate.Stopped(ctx.Err(), "terminated")
+	}
+	return nil, err
+}
+
+func (p *page) evaluateInMainWorld(ctx context.Context, script string) (gjson.Result, error) {
+	quoted, err := json.Marshal(script)
+	if err != nil {
+		return gjson.Result{}, err
+	}
+	answer, err := p.run(ctx, p.wire, "Runtime.evaluate", object{
+		"expression":    "(" + evaluate.Function + ")(" + string(quoted) + ")",
+		"awaitPromise":  true,
+		"returnByValue": true,
+		"userGesture":   true,
+	})
+	return answer, p.frames.top.explain(err)
+}
+
+// terminateScript stops the script that is running. If none is, the browser
+// stops the next, so it is given one to spare.
+func (p *page) terminateScript() {
+	p.wire.Send("Runtime.terminateExecution", nil)
+	p.wire.Send("Runtime.evaluate", object{"expression": "0"})
+}

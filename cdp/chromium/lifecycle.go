@@ -1,0 +1,162 @@
+package chromium
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// pageEvent takes the Page domain's events, from any of the page's frames.
+func (p *page) pageEvent(method string, event gjson.Result) {
+	switch method {
+	case "Page.frameAttached":
+		p.frames.child(event.Get("parentFrameId").Str, event.Get("frameId").Str)
+	case "Page.frameDetached":
+		// A frame that moves to another process is still there.
+		if event.Get("reason").Str != "swap" {
+			p.frames.remove(event.Get("frameId").Str)
+		}
+	case "Page.frameNavigated":
+		p.frameNavigated(event.Get("frame"))
+	case "Page.javascriptDialogOpening":
+		p.emit(driver.DialogOpened{Dialog: web.Dialog{Type: event.Get("type").Str, Message: event.Get("message").Str}})
+	case "Page.javascriptDialogClosed":
+		p.emit(driver.DialogClosed{})
+	default:
+		if event.Get("frameId").Str == p.id {
+			p.topFrameEvent(method, event)
+		}
+	}
+}
+
+func (p *page) topFrameEvent(method string, event gjson.Result) {
+	switch method {
+	case "Page.frameRequestedNavigation":
+		if event.Get("disposition").Str == "currentTab" {
+			p.setNavigating(true)
+		}
+	case "Page.frameStartedNavigating":
+		if !strings.HasSuffix(event.Get("navigationType").Str, "ameDocument") {
+			p.setNavigating(true)
+		}
+		p.travel(func(j *journey) { j.started = true })
+	case "Page.navigatedWithinDocument":
+		p.movedWithinDocument(event.Get("url").Str)
+	case "Page.lifecycleEvent":
+		switch event.Get("name").Str {
+		case "DOMContentLoaded":
+			p.state.Reach(web.DOMContentLoaded)
+			p.refreshTitle()
+		case "load":
+			p.state.Reach(web.Loaded)
+			p.refreshTitle()
+		}
+	case "Page.frameStoppedLoading":
+		// A load that was cut short fires no load event, and never will.
+		p.state.Update(func(s *driver.State) { s.Load, s.Navigating = web.Loaded, false })
+		p.travel(func(j *journey) { j.stopped = j.started })
+	}
+}
+
+func (p *page) setNavigating(navigating bool) {
+	p.state.Update(func(s *driver.State) { s.Navigating = navigating })
+}
+
+func (p *page) frameNavigated(frame gjson.Result) {
+	id := frame.Get("id").Str
+	p.frames.renew(id)
+	if !p.errand {
+		p.session.noteOrigin(frame.Get("securityOrigin").Str)
+	}
+	if id == p.id {
+		p.committed(frame)
+	}
+}
+
+// committed records a new top document.
+func (p *page) committed(frame gjson.Result) {
+	loaderID := frame.Get("loaderId").Str
+	url := cmp.Or(frame.Get("unreachableUrl").Str, frame.Get("url").Str+frame.Get("urlFragment").Str)
+	navigated := driver.Navigated{URL: url, RequestedURL: url}
+	if request := p.incoming; request.loaderID == loaderID {
+		navigated.RequestedURL, navigated.HTTPStatus = request.url, request.status
+		// An error status with no body is the site's answer, though the browser shows its own page.
+		if request.status == 0 {
+			navigated.Failure = request.failure
+		}
+	}
+	if frame.Get("unreachableUrl").Exists() && navigated.HTTPStatus == 0 {
+		navigated.Failure = cmp.Or(navigated.Failure, "net::ERR_FAILED")
+	}
+	p.forgetRequestsBefore(loaderID)
+
+	before, _ := p.state.State()
+	firstBlank := before.Document == 0 && url == pagestate.Blank
+	p.state.Commit(url)
+	// The observer hears of the document before Navigate returns it.
+	navigated.ByDriver = p.expected()
+	if !firstBlank {
+		p.emit(navigated)
+	}
+	p.travel(func(j *journey) {
+		j.loaders = append(j.loaders, loaderID)
+		if !firstBlank || j.to.URL == pagestate.Blank || j.to.URL == "" {
+			j.last = &navigated
+		}
+	})
+}
+
+func (p *page) movedWithinDocument(url string) {
+	moved := driver.Navigated{URL: url, RequestedURL: url, ByDriver: p.expectedWithin(url)}
+	before, _ := p.state.State()
+	p.state.Update(func(s *driver.State) { s.URL = url })
+	if before.URL != url {
+		p.emit(moved)
+	}
+	p.travel(func(j *journey) { j.within = j.within || moved.ByDriver })
+}
+
+// catchUp learns where a page is that had begun to load before it was attached.
+func (p *page) catchUp(target attachment) {
+	if target.url == "" || target.url == pagestate.Blank || p.errand {
+		return
+	}
+	p.wire.Forward("Page.getFrameTree", nil, func(result []byte, err error) {
+		frame := gjson.GetBytes(result, "frameTree.frame")
+		if state, _ := p.state.State(); err == nil && state.Document == 0 && len(frame.Get("url").Str) > 1 {
+			p.frameNavigated(frame)
+			// Enabling these again repeats those that have passed.
+			p.wire.Send("Page.setLifecycleEventsEnabled", object{"enabled": true})
+		}
+	})
+}
+
+// refreshTitle asks the browser for the title. The page itself may be too busy to answer.
+func (p *page) refreshTitle() {
+	asked, _ := p.state.State()
+	p.wire.Forward("Page.getNavigationHistory", nil, func(history []byte, err error) {
+		if err == nil {
+			p.setTitle(asked.Document, titleIn(history))
+		}
+	})
+}
+
+func titleIn(history []byte) string {
+	return gjson.GetBytes(history, "entries."+gjson.GetBytes(history, "currentIndex").Raw+".title").Str
+}
+
+func (p *page) setTitle(document int, title string) {
+	changed := p.state.Update(func(s *driver.State) {
+		if s.Document == document {
+			s.Title = title
+		}
+	})
+	if changed {
+		p.emit(driver.Titled{Title: title})
+	}
+}

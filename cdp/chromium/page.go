@@ -1,0 +1,230 @@
+package chromium
+
+import (
+	"context"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
+	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// page is a tab.
+type page struct {
+	session *session
+	// id names both the target and its top frame.
+	id    string
+	wire  *wire.Session
+	state *pagestate.Tracker
+	// errand marks a page that the driver uses itself, and nobody hears of.
+	errand bool
+	// setup holds the replies to the commands that made the page ready.
+	setup []*wire.Pending
+	// closed is closed once the observer has heard so.
+	closed chan struct{}
+	// drawing is held while a screenshot, PDF or resize changes the page's size.
+	drawing chan struct{}
+
+	frames     *frameTree
+	console    consoleQueue
+	allowFiles atomic.Bool
+	viewport   atomic.Pointer[web.Viewport]
+
+	// These belong to the read loop.
+	requests map[string]*request
+	// incoming is the request for the next top document.
+	incoming documentRequest
+
+	mu      sync.Mutex
+	journey *journey
+	// helpers are the page's frames in other processes, and its workers.
+	helpers map[*wire.Session]struct{}
+
+	// silent is set, under the session's telling, once PageClosed has been sent.
+	silent bool
+}
+
+func newPage(s *session, target attachment) *page {
+	p := &page{
+		session:  s,
+		id:       target.id,
+		wire:     target.wire,
+		state:    pagestate.New(),
+		errand:   target.url == errandURL,
+		closed:   make(chan struct{}),
+		drawing:  make(chan struct{}, 1),
+		requests: map[string]*request{},
+		helpers:  map[*wire.Session]struct{}{},
+	}
+	p.frames = newFrameTree(p)
+	p.viewport.Store(s.currentViewport())
+	return p
+}
+
+// start sends a new page its settings, all at once, and lets it run.
+func (p *page) start(target attachment) {
+	p.listen(p.wire)
+	p.setup = append(p.session.configure(target),
+		p.wire.Send("Page.setLifecycleEventsEnabled", object{"enabled": true}),
+		p.wire.Send("Emulation.setFocusEmulationEnabled", object{"enabled": true}))
+	if viewport := p.viewport.Load(); viewport != nil {
+		p.setup = append(p.setup, p.emulateViewport(viewport))
+	}
+	p.catchUp(target)
+	p.setup = append(p.setup, target.resume())
+}
+
+// adopt takes in a frame that has its own process, or a worker.
+func (p *page) adopt(parent *wire.Session, target attachment) {
+	if target.kind != "iframe" && target.kind != "worker" {
+		target.dismiss(parent)
+		return
+	}
+	p.mu.Lock()
+	p.helpers[target.wire] = struct{}{}
+	p.mu.Unlock()
+	if target.kind == "iframe" {
+		p.frames.host(target.id, target.wire)
+	}
+	p.listen(target.wire)
+	p.session.configure(target)
+	target.resume()
+}
+
+// sessions returns the page's own session, then those of its live helpers.
+func (p *page) sessions() []*wire.Session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	live := []*wire.Session{p.wire}
+	for helper := range p.helpers {
+		if helper.Err() == nil {
+			live = append(live, helper)
+		} else {
+			delete(p.helpers, helper)
+		}
+	}
+	return live
+}
+
+func (p *page) listen(from *wire.Session) {
+	from.Listen(func(method string, params []byte) {
+		switch domain, _, _ := strings.Cut(method, "."); domain {
+		case "Network":
+			p.networkEvent(method, params)
+		case "Page":
+			p.pageEvent(method, gjson.ParseBytes(params))
+		case "Runtime", "Console", "Log":
+			p.consoleEvent(from, method, gjson.ParseBytes(params))
+		default:
+			p.targetEvent(from, method, params)
+		}
+	})
+}
+
+func (p *page) targetEvent(from *wire.Session, method string, params []byte) {
+	switch method {
+	case "Target.attachedToTarget":
+		p.adopt(from, p.session.process.attachment(params))
+	case "Target.detachedFromTarget":
+		p.sessions()
+	case "Fetch.requestPaused":
+		if p.errand {
+			serveEmptyPage(from, gjson.ParseBytes(params))
+		} else {
+			p.session.judge(from, gjson.ParseBytes(params))
+		}
+	case "Inspector.targetCrashed":
+		if from == p.wire && p.state.End(pagestate.ErrCrashed) {
+			p.emit(driver.PageCrashed{})
+		}
+	}
+}
+
+func (p *page) emit(event driver.Event) {
+	s := p.session
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	if s.observe == nil || p.errand || p.silent {
+		return
+	}
+	_, p.silent = event.(driver.PageClosed)
+	s.observe(p, event)
+}
+
+// call sends the page a command, and waits for its reply.
+func (p *page) call(ctx context.Context, method string, params, result any) error {
+	return p.callOn(ctx, p.wire, method, params, result)
+}
+
+// callOn is call for any of the page's sessions.
+func (p *page) callOn(ctx context.Context, to *wire.Session, method string, params, result any) error {
+	if err := p.usable(ctx); err != nil {
+		return err
+	}
+	return p.await(ctx, to.Send(method, params), result)
+}
+
+// usable returns why nothing should be sent to the page, or nil.
+func (p *page) usable(ctx context.Context) error {
+	if err := p.state.Err(); err != nil {
+		return err
+	}
+	return ctx.Err()
+}
+
+// await waits for a reply, but no longer than the page lives.
+func (p *page) await(ctx context.Context, pending *wire.Pending, result any) error {
+	select {
+	case <-pending.Done():
+	case <-ctx.Done():
+	case <-p.state.Ended():
+		return p.state.Err()
+	}
+	err := pending.Wait(ctx, result)
+	if ended := p.state.Err(); err != nil && ended != nil {
+		return ended
+	}
+	return translate(err)
+}
+
+func (p *page) awaitAll(ctx context.Context, sent []*wire.Pending) error {
+	for _, pending := range sent {
+		if err := p.await(ctx, pending, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *page) State() (driver.State, <-chan struct{}) { return p.state.State() }
+
+func (p *page) AnswerDialog(ctx context.Context, accept bool, promptText string) error {
+	err := p.call(ctx, "Page.handleJavaScriptDialog", object{"accept": accept, "promptText": promptText}, nil)
+	if _, refused := refusal(err); refused {
+		return fault.NotFound.New("the tab shows no dialog; it may have been answered already")
+	}
+	return err
+}
+
+func (p *page) Activate(ctx context.Context) error {
+	return p.session.process.call(ctx, "Target.activateTarget", object{"targetId": p.id}, nil)
+}
+
+func (p *page) Close(ctx context.Context) error {
+	root := p.session.process.root
+	root.Send("Target.closeTarget", object{"targetId": p.id})
+	select {
+	case <-p.closed:
+		return nil
+	case <-root.Done():
+		return pagestate.ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

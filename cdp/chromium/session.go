@@ -1,0 +1,209 @@
+package chromium
+
+import (
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/rules"
+	"github.com/troupe-project/troupe/cdp/wire"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// session is a browser context.
+type session struct {
+	process *Process
+	// contextID is empty for the profile's own context.
+	contextID string
+	settings  driver.Settings
+	rules     *rules.Matcher
+	// agent is the user-agent override, or nil when the browser's own will do.
+	agent *agentOverride
+
+	// telling makes the observer hear one event at a time.
+	telling sync.Mutex
+	observe driver.Observer
+
+	mu       sync.Mutex
+	viewport *web.Viewport
+	origins  map[string]struct{}
+}
+
+func newSession(p *Process, contextID string, settings driver.Settings) *session {
+	return &session{
+		process:   p,
+		contextID: contextID,
+		settings:  settings,
+		rules:     rules.New(settings.Rules),
+		agent:     p.agentFor(settings.Identity),
+		viewport:  settings.Viewport,
+		origins:   map[string]struct{}{},
+	}
+}
+
+// Attach implements driver.Process.
+func (p *Process) Attach(ctx context.Context, observe driver.Observer) (driver.Session, error) {
+	if err := p.own.open(ctx, observe); err != nil {
+		return nil, err
+	}
+	return p.own, nil
+}
+
+// Isolate implements driver.Process.
+func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe driver.Observer) (driver.Session, error) {
+	params := object{}
+	if route := routeOf(settings); route.server != "" {
+		params["proxyServer"], params["proxyBypassList"] = route.server, route.bypass
+	}
+	contextID, err := p.create(ctx, "Target.createBrowserContext", params, "browserContextId", "Target.disposeBrowserContext")
+	if err != nil {
+		return nil, err
+	}
+	s := newSession(p, contextID, settings)
+	p.mu.Lock()
+	p.isolated[contextID] = s
+	p.mu.Unlock()
+	if err := s.open(ctx, observe); err != nil {
+		s.setObserver(nil)
+		s.dispose()
+		return nil, err
+	}
+	return s, nil
+}
+
+// create sends a command that makes something, and returns the id under key in
+// its reply. If ctx ends first, the thing is undone as soon as it exists.
+func (p *Process) create(ctx context.Context, method string, params object, key, undo string) (string, error) {
+	if err := ctx.Err(); err != nil {
+		return "", err
+	}
+	pending := p.root.Send(method, params)
+	made := func() (string, error) {
+		var reply map[string]any
+		err := pending.Wait(context.WithoutCancel(ctx), &reply)
+		id, _ := reply[key].(string)
+		return id, translate(err)
+	}
+	select {
+	case <-pending.Done():
+		return made()
+	case <-ctx.Done():
+		go func() {
+			if id, err := made(); err == nil {
+				p.root.Send(undo, object{key: id})
+			}
+		}()
+		return "", ctx.Err()
+	}
+}
+
+// open applies the settings that the browser keeps by context, and opens the first page.
+func (s *session) open(ctx context.Context, observe driver.Observer) error {
+	s.setObserver(observe)
+	setup := []*wire.Pending{s.keepDownloads()}
+	if s.settings.Identity.Geolocation != nil {
+		permission := object{"permission": object{"name": "geolocation"}, "setting": "granted"}
+		setup = append(setup, s.process.root.Send("Browser.setPermission", s.scoped(permission)))
+	}
+	first, err := s.newPage(ctx, pagestate.Blank)
+	if err != nil {
+		return err
+	}
+	if err := waitAll(ctx, setup); err != nil {
+		return err
+	}
+	return s.learnNativeIdentity(ctx, first)
+}
+
+// scoped returns the parameters of a browser command, made to apply to this session.
+func (s *session) scoped(params object) object {
+	scoped := object{}
+	maps.Copy(scoped, params)
+	if s.contextID != "" {
+		scoped["browserContextId"] = s.contextID
+	}
+	return scoped
+}
+
+func (s *session) setObserver(observe driver.Observer) {
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	s.observe = observe
+}
+
+func (s *session) emit(page driver.Page, event driver.Event) {
+	s.telling.Lock()
+	defer s.telling.Unlock()
+	if s.observe != nil {
+		s.observe(page, event)
+	}
+}
+
+func (s *session) NewPage(ctx context.Context) (driver.Page, error) {
+	page, err := s.newPage(ctx, pagestate.Blank)
+	if err != nil {
+		return nil, err
+	}
+	return page, nil
+}
+
+func (s *session) newPage(ctx context.Context, url string) (*page, error) {
+	p := s.process
+	id, err := p.create(ctx, "Target.createTarget", s.scoped(object{"url": url}), "targetId", "Target.closeTarget")
+	if err != nil {
+		return nil, err
+	}
+	// The browser attaches a new target before it answers.
+	page := p.page(id)
+	if page == nil {
+		return nil, pagestate.ErrClosed
+	}
+	if err := page.awaitAll(ctx, page.setup); err != nil {
+		p.root.Send("Target.closeTarget", object{"targetId": id})
+		return nil, err
+	}
+	return page, nil
+}
+
+func (s *session) SetViewport(viewport *web.Viewport) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.viewport = viewport
+}
+
+func (s *session) currentViewport() *web.Viewport {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.viewport
+}
+
+func (s *session) Close(ctx context.Context) error {
+	if s.contextID == "" {
+		return nil
+	}
+	select {
+	case err := <-s.dispose():
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// dispose ends an isolated session. It stays listed until the browser has
+// answered, so that none of its last pages is taken for the profile's own.
+func (s *session) dispose() <-chan error {
+	p := s.process
+	pending := p.root.Send("Target.disposeBrowserContext", s.scoped(nil))
+	disposed := make(chan error, 1)
+	go func() {
+		err := pending.Wait(context.Background(), nil)
+		p.mu.Lock()
+		delete(p.isolated, s.contextID)
+		maps.DeleteFunc(p.downloads, func(_ string, owner *session) bool { return owner == s })
+		p.mu.Unlock()
+		disposed <- translate(err)
+	}()
+	return disposed
+}
