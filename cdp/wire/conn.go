@@ -73,6 +73,13 @@ func (c *Conn) Session(id string) *Session {
 // Done is closed once the pipe has ended.
 func (c *Conn) Done() <-chan struct{} { return c.root.done }
 
+// Backlog is how many bytes wait for the browser to read them.
+func (c *Conn) Backlog() int {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.backlog
+}
+
 func (c *Conn) enqueue(pending call, params []byte) (id int, err error) {
 	tail := commandTail(pending.session.id, pending.method, params)
 	if len(tail) > MaxMessage {
