@@ -33,8 +33,8 @@ func (s *session) configure(target attachment) []*wire.Pending {
 	if s.agent != nil {
 		send("Network.setUserAgentOverride", s.agent)
 	}
-	if position := s.settings.Identity.Geolocation; position != nil && document {
-		send("Emulation.setGeolocationOverride", object{"latitude": position.Latitude, "longitude": position.Longitude, "accuracy": position.Accuracy})
+	if document {
+		sent = append(sent, s.setPosition(target.wire)...)
 	}
 	if headers := s.settings.Rules.ExtraHeaders; len(headers) > 0 {
 		send("Network.setExtraHTTPHeaders", object{"headers": headers})
@@ -45,6 +45,15 @@ func (s *session) configure(target attachment) []*wire.Pending {
 	}
 	s.setClock(target.wire)
 	return sent
+}
+
+func (s *session) setPosition(target *wire.Session) []*wire.Pending {
+	position := s.settings.Identity.Geolocation
+	if position == nil {
+		return nil
+	}
+	params := object{"latitude": position.Latitude, "longitude": position.Longitude, "accuracy": position.Accuracy}
+	return []*wire.Pending{target.Send("Emulation.setGeolocationOverride", params)}
 }
 
 // adoptSharedWorker takes in a service or shared worker, which belongs to no one page.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -86,6 +87,7 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 		depart = p.goThroughHistory
 	}
 	var arrival driver.Arrival
+	began := time.Now()
 	err := depart(ctx, j)
 	if err == nil {
 		arrival, err = p.arrive(ctx, j, until)
@@ -93,7 +95,7 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 	if err != nil && ctx.Err() != nil {
 		p.wire.Send("Page.stopLoading", nil)
 	}
-	return arrival, err
+	return arrival, p.session.route.explain(err, began)
 }
 
 // goToURL returns once the page has committed to the journey's URL, or to an error page.

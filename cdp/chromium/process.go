@@ -14,6 +14,7 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/relay"
 	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -30,6 +31,7 @@ type Process struct {
 	info    driver.Info
 	// own is the session of the profile, and of contexts that CDP clients make.
 	own     *session
+	relay   *relay.Relay
 	closing atomic.Bool
 
 	mu sync.Mutex
@@ -42,8 +44,13 @@ type Process struct {
 
 // Launch is a driver.Launcher. The process is a *Process.
 func Launch(ctx context.Context, launch driver.Launch) (driver.Process, error) {
-	program, err := startProgram(launch, commandLine(launch, routeOf(launch.Settings)))
+	route, err := openRoute(launch.Settings)
 	if err != nil {
+		return nil, err
+	}
+	program, err := startProgram(launch, commandLine(launch, route))
+	if err != nil {
+		route.forwarder.Close()
 		return nil, launchFailure(launch, err)
 	}
 	p := &Process{
@@ -54,7 +61,9 @@ func Launch(ctx context.Context, launch driver.Launch) (driver.Process, error) {
 		pages:     map[string]*page{},
 		downloads: map[string]*session{},
 	}
-	if err := p.greet(ctx); err != nil {
+	p.relay = relay.New(program.conn, p.relayConfig())
+	if err := p.greet(ctx, route); err != nil {
+		route.forwarder.Close()
 		return nil, launchFailure(launch, p.abandon(ctx, err))
 	}
 	go p.endPagesWithPipe()
@@ -65,7 +74,7 @@ func launchFailure(launch driver.Launch, cause error) error {
 	return fault.BrowserLaunch.New("%s did not start: %w; check the program and its launch arguments", launch.Executable, cause)
 }
 
-func (p *Process) greet(ctx context.Context) error {
+func (p *Process) greet(ctx context.Context, route route) error {
 	var version struct{ Product, UserAgent string }
 	if err := p.root.Call(ctx, "Browser.getVersion", nil, &version); err != nil {
 		return err
@@ -73,7 +82,7 @@ func (p *Process) greet(ctx context.Context) error {
 	_, number, _ := strings.Cut(version.Product, "/")
 	p.info = driver.Info{Pid: p.program.child.Pid, Engine: "cdp", Name: "chromium", Version: number}
 	p.native.UserAgent = version.UserAgent
-	p.own = newSession(p, "", p.launch.Settings)
+	p.own = newSession(p, "", p.launch.Settings, route)
 
 	p.root.Listen(p.handle)
 	setup := []*wire.Pending{p.root.Send("Target.setAutoAttach", autoAttach)}
@@ -102,9 +111,15 @@ func (p *Process) endPagesWithPipe() {
 	for _, page := range p.pagesOf(nil) {
 		page.state.End(pagestate.ErrClosed)
 	}
+	p.own.route.forwarder.Close()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, session := range p.isolated {
+		session.route.forwarder.Close()
+	}
 }
 
-// Conn is the browser's pipe, for relaying CDP clients.
+// Conn is the browser's pipe.
 func (p *Process) Conn() *wire.Conn { return p.program.conn }
 
 // Info implements driver.Process.

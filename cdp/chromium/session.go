@@ -19,6 +19,7 @@ type session struct {
 	contextID string
 	settings  driver.Settings
 	rules     *rules.Matcher
+	route     route
 	// agent is the user-agent override, or nil when the browser's own will do.
 	agent *agentOverride
 
@@ -31,12 +32,13 @@ type session struct {
 	origins  map[string]struct{}
 }
 
-func newSession(p *Process, contextID string, settings driver.Settings) *session {
+func newSession(p *Process, contextID string, settings driver.Settings, route route) *session {
 	return &session{
 		process:   p,
 		contextID: contextID,
 		settings:  settings,
 		rules:     rules.New(settings.Rules),
+		route:     route,
 		agent:     p.agentFor(settings.Identity),
 		viewport:  settings.Viewport,
 		origins:   map[string]struct{}{},
@@ -53,15 +55,20 @@ func (p *Process) Attach(ctx context.Context, observe driver.Observer) (driver.S
 
 // Isolate implements driver.Process.
 func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe driver.Observer) (driver.Session, error) {
+	route, err := openRoute(settings)
+	if err != nil {
+		return nil, err
+	}
 	params := object{}
-	if route := routeOf(settings); route.server != "" {
+	if route.server != "" {
 		params["proxyServer"], params["proxyBypassList"] = route.server, route.bypass
 	}
 	contextID, err := p.create(ctx, "Target.createBrowserContext", params, "browserContextId", "Target.disposeBrowserContext")
 	if err != nil {
+		route.forwarder.Close()
 		return nil, err
 	}
-	s := newSession(p, contextID, settings)
+	s := newSession(p, contextID, settings, route)
 	p.mu.Lock()
 	p.isolated[contextID] = s
 	p.mu.Unlock()
@@ -102,11 +109,7 @@ func (p *Process) create(ctx context.Context, method string, params object, key,
 // open applies the settings that the browser keeps by context, and opens the first page.
 func (s *session) open(ctx context.Context, observe driver.Observer) error {
 	s.setObserver(observe)
-	setup := []*wire.Pending{s.keepDownloads()}
-	if s.settings.Identity.Geolocation != nil {
-		permission := object{"permission": object{"name": "geolocation"}, "setting": "granted"}
-		setup = append(setup, s.process.root.Send("Browser.setPermission", s.scoped(permission)))
-	}
+	setup := s.configureContext()
 	first, err := s.newPage(ctx, pagestate.Blank)
 	if err != nil {
 		return err
@@ -115,6 +118,15 @@ func (s *session) open(ctx context.Context, observe driver.Observer) error {
 		return err
 	}
 	return s.learnNativeIdentity(ctx, first)
+}
+
+func (s *session) configureContext() []*wire.Pending {
+	sent := []*wire.Pending{s.keepDownloads()}
+	if s.settings.Identity.Geolocation != nil {
+		permission := object{"permission": object{"name": "geolocation"}, "setting": "granted"}
+		sent = append(sent, s.process.root.Send("Browser.setPermission", s.scoped(permission)))
+	}
+	return sent
 }
 
 // scoped returns the parameters of a browser command, made to apply to this session.
@@ -199,6 +211,7 @@ func (s *session) dispose() <-chan error {
 	disposed := make(chan error, 1)
 	go func() {
 		err := pending.Wait(context.Background(), nil)
+		s.route.forwarder.Close()
 		p.mu.Lock()
 		delete(p.isolated, s.contextID)
 		maps.DeleteFunc(p.downloads, func(_ string, owner *session) bool { return owner == s })

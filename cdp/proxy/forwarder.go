@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -30,6 +31,7 @@ type Forwarder struct {
 	Bypass []string
 
 	upstream upstream
+	rules    *rules.Matcher
 	stop     context.CancelFunc
 	running  sync.WaitGroup
 	failure  atomic.Pointer[failure]
@@ -41,8 +43,9 @@ type failure struct {
 }
 
 // Start returns a forwarder that runs until Close. Without a proxy in the
-// settings it is nil, on which Close and FailureSince still work.
-func Start(settings web.Proxy) (*Forwarder, error) {
+// settings it is nil, on which Close and FailureSince still work. Given any
+// allowDomains, it connects to nothing else, which also holds for WebSockets.
+func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	if settings == (web.Proxy{}) {
 		return nil, nil
 	}
@@ -60,6 +63,7 @@ func Start(settings web.Proxy) (*Forwarder, error) {
 		Address:  listener.Addr().(*net.TCPAddr),
 		Bypass:   strings.FieldsFunc(settings.Bypass, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }),
 		upstream: upstream,
+		rules:    rules.New(web.RequestRules{AllowDomains: allowDomains}),
 	}
 	f.stop = func() {
 		stop()

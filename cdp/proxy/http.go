@@ -17,7 +17,7 @@ const maxHead = 1 << 20
 // carryHTTP adds the credentials to each request. A refusal is looked for in a
 // connection's first answer, which is where a wrong password shows.
 func (f *Forwarder) carryHTTP(browser, server net.Conn) error {
-	f.sendBeside(server, func() { _ = f.upstream.sendRequests(server, bufio.NewReader(browser)) })
+	f.sendBeside(server, func() { _ = f.sendRequests(server, bufio.NewReader(browser)) })
 	status := make([]byte, len("HTTP/1.1 407"))
 	if _, err := io.ReadFull(server, status); err != nil {
 		return nil
@@ -31,7 +31,7 @@ func (f *Forwarder) carryHTTP(browser, server net.Conn) error {
 
 // sendRequests keeps the bytes of each head, since sites tell browsers from
 // other clients by the order and case of headers.
-func (u upstream) sendRequests(server io.Writer, browser *bufio.Reader) error {
+func (f *Forwarder) sendRequests(server io.Writer, browser *bufio.Reader) error {
 	for {
 		head, err := readHead(browser)
 		if err != nil {
@@ -46,7 +46,10 @@ func (u upstream) sendRequests(server io.Writer, browser *bufio.Reader) error {
 		if !tunnel && (!request.URL.IsAbs() || request.ContentLength < 0) {
 			return errors.New("not a browser's request to a proxy")
 		}
-		if _, err := server.Write(u.authorize(head)); err != nil {
+		if !f.rules.AllowsHost(request.URL.Hostname()) {
+			return errors.New("not an allowed domain")
+		}
+		if _, err := server.Write(f.upstream.authorize(head)); err != nil {
 			return err
 		}
 		if tunnel {

@@ -17,14 +17,15 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/troupe-project/troupe/cdp/proxy/proxytest"
+	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func start(t *testing.T, settings web.Proxy) *Forwarder {
-	forwarder, err := Start(settings)
+func start(t *testing.T, settings web.Proxy, allowDomains ...string) *Forwarder {
+	forwarder, err := Start(settings, allowDomains...)
 	require.NoError(t, err)
 	t.Cleanup(forwarder.Close)
 	return forwarder
@@ -58,7 +59,11 @@ func TestEveryKindOfProxyCarriesEveryKindOfSite(t *testing.T) {
 		for _, serve := range []func(http.Handler) *httptest.Server{httptest.NewServer, httptest.NewTLSServer} {
 			site := echoSite(t, serve)
 			server := proxytest.Start(t, scheme, site.URL)
-			forwarder := start(t, web.Proxy{Server: server, Username: proxytest.Username, Password: proxytest.Password})
+			settings := web.Proxy{Server: server, Username: proxytest.Username, Password: proxytest.Password}
+			_, err := post(site, start(t, settings, "elsewhere.test"), "")
+			require.Error(t, err, "the site is not an allowed domain")
+
+			forwarder := start(t, settings, "127.0.0.1")
 			for _, body := range []string{"", strings.Repeat("GET / HTTP/1.1\r\n\r\n", 50_000), "again"} {
 				answer, err := post(site, forwarder, body)
 				require.NoError(t, err, scheme)
@@ -98,7 +103,8 @@ func TestHeadsPassUnchangedButForTheCredentials(t *testing.T) {
 			want.WriteString(head + "Proxy-Authorization: Basic YTpi\r\n\r\n" + body)
 		}
 		in.WriteString("GET /as-a-site HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
-		err := upstream{username: "a", password: "b"}.sendRequests(&got, bufio.NewReader(strings.NewReader(in.String())))
+		forwarder := Forwarder{upstream: upstream{username: "a", password: "b"}, rules: rules.New(web.RequestRules{})}
+		err := forwarder.sendRequests(&got, bufio.NewReader(strings.NewReader(in.String())))
 		require.ErrorContains(t, err, "not a browser's request")
 		require.Equal(t, want.String(), got.String())
 	})

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"errors"
 	"io"
 	"net"
@@ -15,6 +16,8 @@ const (
 	methodPassword  = 2
 	passwordVersion = 1
 	passwordOK      = 0
+	addressIPv4     = 1
+	addressIPv6     = 4
 )
 
 // carrySOCKS logs in to the server, and tells the browser that no login is needed.
@@ -23,24 +26,41 @@ func (f *Forwarder) carrySOCKS(browser, server net.Conn) error {
 		return err
 	}
 	f.sendBeside(server, func() {
-		if greet(browser) {
-			_, _ = io.Copy(server, browser)
+		if request, host, err := readRequest(browser); err == nil && f.rules.AllowsHost(host) {
+			_, _ = io.Copy(server, io.MultiReader(bytes.NewReader(request), browser))
 		}
 	})
 	_, _ = io.Copy(browser, server)
 	return nil
 }
 
-func greet(browser io.ReadWriter) (ok bool) {
-	var hello [2]byte
-	if _, err := io.ReadFull(browser, hello[:]); err != nil || hello[0] != socksVersion {
-		return false
+// readRequest greets the browser, and returns its request as far as the host.
+func readRequest(browser io.ReadWriter) (request []byte, host string, err error) {
+	read := func(size int) []byte {
+		part := make([]byte, size)
+		if err == nil {
+			_, err = io.ReadFull(browser, part)
+		}
+		request = append(request, part...)
+		return part
 	}
-	if _, err := io.CopyN(io.Discard, browser, int64(hello[1])); err != nil {
-		return false
+	hello := read(2)
+	if hello[0] != socksVersion {
+		return nil, "", errors.New("not SOCKS5")
 	}
-	_, err := browser.Write([]byte{socksVersion, methodNone})
-	return err == nil
+	read(int(hello[1]))
+	_, _ = browser.Write([]byte{socksVersion, methodNone})
+
+	request = nil
+	switch read(4)[3] {
+	case addressIPv4:
+		host = net.IP(read(net.IPv4len)).String()
+	case addressIPv6:
+		host = net.IP(read(net.IPv6len)).String()
+	default:
+		host = string(read(int(read(1)[0])))
+	}
+	return request, host, err
 }
 
 func (u upstream) logIn(server net.Conn) error {
