@@ -68,6 +68,9 @@ func (s *Screen) eraseDisplay(which int) {
 		s.eraseLine(which)
 		s.clearRows(0, g.y)
 		g.row(g.y).continues = false
+		if g.x+1 >= s.cols && g.y+1 < s.rows {
+			g.row(g.y + 1).continues = false
+		}
 	case eraseAll:
 		s.clearRows(0, s.rows)
 	case eraseHistory:
