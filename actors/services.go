@@ -1,7 +1,9 @@
 package actors
 
 import (
+	"github.com/troupe-project/troupe/actors/browser"
 	"github.com/troupe-project/troupe/actors/display"
+	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/history"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -17,6 +19,7 @@ type Config struct {
 	RunBrowsers  bool
 	RunTerminals bool
 
+	Browser browser.Config
 	History history.Config
 	System  system.Config
 }
@@ -26,8 +29,13 @@ type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Re
 
 // startServices starts each service after those that it uses.
 func (c Config) startServices(start starter) {
-	start(msg.History, c.History.Produce)
+	past := start(msg.History, c.History.Produce)
 	start(msg.Displays, display.Config{Dir: c.Home.Path("displays")}.Produce)
+	if c.RunBrowsers {
+		c.Browser.Engine.Home = c.Home
+		engines := start(engine.Service, engine.Supervisor(c.Browser.Engine))
+		start(msg.Browsers, browser.Supervisor(c.Browser, browser.Neighbours{Engines: engines, History: past}))
+	}
 	if c.RunTerminals {
 		c.System.Disk = string(c.Home)
 		start(msg.System, c.System.Produce)

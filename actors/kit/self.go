@@ -89,3 +89,8 @@ func Beside[T any](self *Self, work func() (T, error), then func(T, error)) {
 		self.Do(func() { then(value, err) })
 	}()
 }
+
+// WhenDone runs code inside the actor once ctx has ended.
+func (s *Self) WhenDone(ctx context.Context, run func()) {
+	context.AfterFunc(ctx, func() { s.Do(run) })
+}

@@ -68,3 +68,12 @@ type Content struct {
 // Events is an answer that is sent as server-sent events with JSON data. It runs
 // outside the actor, until it returns; ctx ends when the caller leaves.
 type Events func(ctx context.Context, emit func(name string, data any) error) error
+
+// UnmarshalJSON reads a string or a number.
+func (id *ID) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, new(float64)) == nil && string(data) != "null" {
+		*id = ID(data)
+		return nil
+	}
+	return json.Unmarshal(data, (*string)(id))
+}

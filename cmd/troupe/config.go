@@ -17,9 +17,13 @@ import (
 func loadSettings(flags *pflag.FlagSet, path string) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "TROUPE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(variable); value != "" && !flag.Changed && err == nil {
-			if err = flags.Set(flag.Name, value); err != nil {
-				err = fmt.Errorf("%s: %w", variable, err)
+		if flag.Changed {
+			return
+		}
+		// A flag that may be repeated takes one value from each line.
+		for line := range strings.Lines(os.Getenv(variable)) {
+			if refusal := flags.Set(flag.Name, strings.TrimRight(line, "\r\n")); refusal != nil {
+				err = fmt.Errorf("%s: %w", variable, refusal)
 			}
 		}
 	})

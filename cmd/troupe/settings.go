@@ -37,6 +37,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.actors.History.Disabled, "history-disable", false, "store no visits and no commands")
 	flags.DurationVar(&s.actors.History.Retention, "history-retention", 30*24*time.Hour, "how long visits and commands are stored")
 	flags.BoolVar(&s.actors.System.AllowPower, "allow-power", false, "let callers reboot and shut down the machine")
+	declareBrowserSettings(flags, &s.actors.Browser)
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")
 }
 
@@ -55,6 +56,9 @@ func (s *settings) check() error {
 	}
 	if s.actors.History.Retention <= 0 {
 		return errors.New("--history-retention must be above zero, like 720h; --history-disable stores nothing")
+	}
+	if err := checkBrowserSettings(s.actors.Browser); err != nil {
+		return err
 	}
 	if s.edge.RequestTimeout <= 0 {
 		return errors.New("--request-timeout must be above zero, like 60s")

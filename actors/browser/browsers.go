@@ -1,0 +1,204 @@
+// Package browser is the browsers service: a supervisor that admits instances,
+// and the actor of each instance. An instance outlives its browser process.
+package browser
+
+import (
+	"os"
+	"slices"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/engine"
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// Config is the server's settings for instances.
+type Config struct {
+	Engine       engine.Config
+	NoAutoStart  bool
+	MaxInstances int
+	MaxQueue     int
+	MaxTabs      int
+	// MaxIdle is how long an instance may go unused; 0 is for ever.
+	MaxIdle         time.Duration
+	CleanupInterval time.Duration
+}
+
+// Neighbours are the services that instances use.
+type Neighbours struct {
+	Engines kit.Ref
+	History kit.Ref
+}
+
+// The parts of a request that decide where it goes.
+type (
+	pinned     interface{ WantedGeneration() string }
+	starting   interface{ Starting() msg.AutoStart }
+	navigating interface{ Destination() *msg.Address }
+	tabBound   interface{ ChosenTab() msg.OnTab }
+)
+
+// vacated tells the supervisor that an instance has ended, and its number is free.
+type vacated struct{ id int }
+
+var errShuttingDown = fault.Unavailable.New("the server is shutting down; try again once it is back")
+
+type supervisor struct {
+	self       *kit.Self
+	config     Config
+	neighbours Neighbours
+	startedAt  time.Time
+
+	instances map[int]kit.Ref
+	memories  map[kit.Ref]*memory
+	// queue holds the calls that wait for room to start an instance.
+	queue    []*kit.Call
+	shutdown *kit.Call
+}
+
+// Supervisor returns the producer of the service.
+func Supervisor(config Config, neighbours Neighbours) func(*kit.Self) kit.Actor {
+	return func(self *kit.Self) kit.Actor {
+		s := &supervisor{
+			self: self, config: config, neighbours: neighbours, startedAt: time.Now(),
+			instances: map[int]kit.Ref{}, memories: map[kit.Ref]*memory{},
+		}
+		if config.MaxIdle > 0 {
+			self.Every(config.CleanupInterval, func() { s.tellAll(stopIfIdle{}) })
+		}
+		return s
+	}
+}
+
+func (s *supervisor) Receive(message any) {
+	switch message := message.(type) {
+	case vacated:
+		s.vacate(message.id)
+	case kit.ChildStopped:
+		kept := s.memories[message.Child]
+		delete(s.memories, message.Child)
+		if s.instances[kept.id] == message.Child {
+			s.vacate(kept.id)
+		}
+		if message.Failure != nil {
+			go os.RemoveAll(kept.scratch)
+		}
+	case *kit.Call:
+		switch message.Request.(type) {
+		case msg.ListBrowsers:
+			s.list(message)
+		case msg.GetMetrics:
+			s.metrics(message)
+		case msg.Shutdown:
+			s.shutdown = message
+			s.tellAll(serverStopping{})
+			s.admitQueued()
+		default:
+			s.route(message)
+		}
+	}
+}
+
+func (s *supervisor) tellAll(message any) {
+	for _, instance := range s.instances {
+		instance.Tell(message)
+	}
+}
+
+func (s *supervisor) route(call *kit.Call) {
+	if err := s.checkDestination(call); err != nil {
+		call.Fail(err)
+		return
+	}
+	switch instance := s.instances[call.ID]; {
+	case s.shutdown != nil:
+		call.Fail(errShuttingDown)
+	case instance != nil:
+		call.Forward(instance)
+	case wantedGeneration(call) != "":
+		call.Fail(instanceChanged(call.ID))
+	case !s.mayStart(call):
+		call.Fail(msg.NoInstance(call.ID))
+	case len(s.instances) < s.config.MaxInstances:
+		call.Forward(s.spawn(call.ID))
+	default:
+		s.enqueue(call)
+	}
+}
+
+// checkDestination refuses a URL before anything is started for it.
+func (s *supervisor) checkDestination(call *kit.Call) error {
+	request, ok := call.Request.(navigating)
+	if !ok || request.Destination() == nil {
+		return nil
+	}
+	return request.Destination().Check(s.config.Engine.AllowFileURLs || msg.CallerOf(call.Ctx).Local)
+}
+
+func (s *supervisor) mayStart(call *kit.Call) bool {
+	request, ok := call.Request.(starting)
+	if !ok {
+		return false
+	}
+	_, explicit := call.Request.(msg.Start)
+	return msg.Or(request.Starting().Start, explicit || !s.config.NoAutoStart)
+}
+
+func (s *supervisor) spawn(id int) kit.Ref {
+	kept := &memory{id: id, startedAt: time.Now(), scratch: s.config.Engine.Scratch("downloads")}
+	instance := s.self.Spawn(kit.Spec{
+		Name:    msg.BrowserKind.Label(id),
+		Produce: func(self *kit.Self) kit.Actor { return newInstance(self, s.config, s.neighbours, kept) },
+		Gone:    errDisconnected,
+	})
+	s.instances[id], s.memories[instance] = instance, kept
+	return instance
+}
+
+func (s *supervisor) enqueue(call *kit.Call) {
+	full := fault.Capacity.New("all %d instances are in use; try again, stop one, or raise --max-instances", s.config.MaxInstances).
+		With(fault.RetryAfter, 1)
+	if len(s.queue) >= s.config.MaxQueue {
+		call.Fail(full)
+		return
+	}
+	s.queue = append(s.queue, call)
+	s.self.WhenDone(call.Ctx, func() {
+		if at := slices.Index(s.queue, call); at >= 0 {
+			s.queue = slices.Delete(s.queue, at, at+1)
+			call.Fail(full)
+		}
+	})
+}
+
+func (s *supervisor) vacate(id int) {
+	delete(s.instances, id)
+	s.admitQueued()
+}
+
+// admitQueued routes, in order, the waiting calls that now have somewhere to go.
+func (s *supervisor) admitQueued() {
+	s.queue = slices.DeleteFunc(s.queue, func(call *kit.Call) bool {
+		ready := s.shutdown != nil || s.instances[call.ID] != nil || len(s.instances) < s.config.MaxInstances
+		if ready {
+			s.route(call)
+		}
+		return ready
+	})
+	if s.shutdown != nil && len(s.instances) == 0 {
+		s.shutdown.Reply(nil)
+	}
+}
+
+func wantedGeneration(call *kit.Call) string {
+	if request, ok := call.Request.(pinned); ok {
+		return request.WantedGeneration()
+	}
+	return ""
+}
+
+func instanceChanged(id int) *fault.Fault {
+	return fault.InstanceChanged.New("%s is no longer the browser of that instanceGeneration; read /metadata and start over", msg.BrowserKind.Label(id)).
+		With("outcome", "not-started")
+}

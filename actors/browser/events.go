@@ -1,0 +1,139 @@
+package browser
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/actors/tab"
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/internal/record"
+	"github.com/troupe-project/troupe/internal/redact"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+// observation is an event of one run's browser.
+type observation struct {
+	run   *run
+	page  driver.Page
+	event driver.Event
+}
+
+func (i *instance) observe(seen observation) {
+	switch {
+	case seen.run != i.run || i.phase == phaseStopping:
+		return
+	case i.phase == phaseStarting:
+		i.run.early = append(i.run.early, seen)
+		return
+	}
+	e := i.tabs.of(seen.page)
+	switch event := seen.event.(type) {
+	case driver.PageOpened:
+		i.pageOpened(seen.page, i.tabs.of(event.Opener))
+	case driver.DownloadStarted:
+		i.downloadStarted(event, e)
+	case driver.DownloadEnded:
+		i.downloadEnded(event)
+	default:
+		if e != nil {
+			i.observeTab(e, event)
+		}
+	}
+}
+
+func (i *instance) observeTab(e *entry, event driver.Event) {
+	switch event := event.(type) {
+	case driver.PageClosed:
+		i.tabs.remove(e)
+	case driver.PageCrashed:
+		e.crashed = true
+	case driver.Navigated:
+		i.lastUsed = time.Now()
+		i.recordVisit(e, event)
+	case driver.Titled:
+		if e.visit != 0 {
+			i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
+		}
+	case driver.Logged:
+		i.console.add(msg.ConsoleLine{Timestamp: event.Time.UTC(), Type: event.Type, Text: shownText(event.Text), TabID: e.id})
+	case driver.Exchanged:
+		i.logExchange(e, event.Exchange)
+		i.cookiesMayHaveChanged()
+	default:
+		e.actor.Tell(event)
+	}
+}
+
+func (i *instance) pageOpened(page driver.Page, opener *entry) {
+	e := i.tabs.revived[page]
+	lastURL := ""
+	if e != nil {
+		lastURL, e.crashed, e.orphaned = e.state().URL, false, false
+	} else {
+		i.lastTabID++
+		e = &entry{id: i.lastTabID, opener: opener}
+		i.tabs.list = append(i.tabs.list, e)
+	}
+	world := web.MainWorld
+	if i.plan.Launch.Stealth {
+		world = web.IsolatedWorld
+	}
+	e.page = page
+	e.actor = i.self.Spawn(kit.Spec{
+		Name:    "tab-" + strconv.Itoa(e.id),
+		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless}),
+		Gone:    errDisconnected,
+	})
+	if lastURL != "" {
+		actor, life := e.actor, i.run.life
+		go func() { _, _ = kit.Ask[any](life, actor, 0, msg.Browse{URL: msg.Address(lastURL)}) }()
+	}
+	if len(i.tabs.where((*entry).inBrowser)) > i.config.MaxTabs {
+		i.self.Log().Warn("closing a page that is over the tab limit", "tab", e.id)
+		i.discard(e, func() {})
+	}
+}
+
+// openPagesFor opens a blank page for each tab that is to be revived.
+func openPagesFor(ctx context.Context, session driver.Session, lost []*entry) (map[driver.Page]*entry, error) {
+	revived := map[driver.Page]*entry{}
+	for _, e := range lost {
+		page, err := session.NewPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		revived[page] = e
+	}
+	return revived, nil
+}
+
+// tabActorStopped counts a tab whose actor is out of restarts as crashed.
+func (i *instance) tabActorStopped(stopped kit.ChildStopped) {
+	if at := slices.IndexFunc(i.tabs.list, func(e *entry) bool { return e.actor == stopped.Child }); at >= 0 {
+		i.tabs.list[at].crashed = true
+	}
+}
+
+func (i *instance) recordVisit(e *entry, event driver.Navigated) {
+	e.visit = record.NewID()
+	visit := record.Visit{
+		ID: e.visit, URL: shownURL(event.URL), RequestedURL: shownURL(event.RequestedURL), Title: shownText(e.state().Title),
+		TabID: e.id, BrowserID: i.id, HTTPStatus: nilIfZero(event.HTTPStatus), Error: nilIfZero(redact.Text(event.Failure)), Source: record.SourcePage,
+	}
+	if event.ByDriver {
+		visit.Source = record.SourceAPI
+	}
+	i.neighbours.History.Tell(msg.RecordVisit{Visit: visit})
+}
+
+func nilIfZero[T comparable](value T) *T {
+	var zero T
+	if value == zero {
+		return nil
+	}
+	return &value
+}

@@ -1,0 +1,141 @@
+package browser
+
+import (
+	"context"
+	"os"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/kit"
+)
+
+// closeGrace is how long a browser has to save its profile and exit.
+const closeGrace = 15 * time.Second
+
+// ending is why an instance ends a browser on purpose.
+type ending struct {
+	reason string
+	// gently lets even a browser with nothing to save exit by itself.
+	gently bool
+}
+
+var (
+	endStopped  = ending{reason: "instance stopped"}
+	endShutdown = ending{reason: "instance stopped", gently: true}
+	endRestart  = ending{reason: "instance restarting"}
+	endIdle     = ending{reason: "instance idle timeout"}
+	endServer   = ending{reason: "server shutting down"}
+)
+
+// stop ends the instance from any phase, and then calls done, if there is one.
+func (i *instance) stop(why ending, done func()) {
+	if done == nil {
+		done = func() {}
+	}
+	alreadyLeaving := i.leaving != nil
+	i.leaving = append(i.leaving, done)
+	switch {
+	case alreadyLeaving:
+	case i.phase == phaseNew:
+		i.leave()
+	case i.phase == phaseStarting:
+		i.run.kill()
+	case i.phase == phaseRunning:
+		i.endRun(why, nil)
+	default:
+		// A restart is under way, which now goes no further.
+		i.failHeld(errDisconnected)
+	}
+}
+
+// endRun ends the running browser. Then the instance leaves if it is to, and else calls next.
+func (i *instance) endRun(why ending, next func()) {
+	run, scratch := i.run, i.scratch
+	i.self.Log().Info("stopping browser", "reason", why.reason)
+	i.phase = phaseStopping
+	i.browserLost()
+	kit.Beside(i.self, func() (any, error) {
+		ctx, cancel := context.WithTimeout(run.life, closeGrace)
+		defer cancel()
+		if mayLinger := why.gently || run.lease.KeptDir != ""; !mayLinger || !run.saveCookies(ctx) {
+			cancel()
+		}
+		run.lease.End(ctx)
+		run.kill()
+		return nil, os.RemoveAll(scratch)
+	}, func(any, error) {
+		if i.leaving != nil {
+			i.leave()
+		} else {
+			next()
+		}
+	})
+}
+
+// browserLost fails what depends on the running browser.
+func (i *instance) browserLost() {
+	i.tabs.orphanAll(i.config.MaxTabs)
+	i.failRunningDownloads()
+}
+
+// browserExited relaunches a browser that crashed. One that exited cleanly, as
+// when its last window is closed, takes the instance with it.
+func (i *instance) browserExited(run *run, err error) {
+	if run != i.run || i.phase != phaseRunning {
+		return
+	}
+	run.kill()
+	i.browserLost()
+	if err != nil {
+		i.relaunch(err)
+		return
+	}
+	i.self.Log().Info("browser exited")
+	i.leave()
+}
+
+// relaunch brings the browser back after a crash, while the budget lasts.
+func (i *instance) relaunch(cause error) {
+	delay, ok := i.crashes.Spend(time.Now())
+	if !ok {
+		i.self.Log().Error("browser keeps crashing; giving up", "cause", cause)
+		i.leave()
+		return
+	}
+	i.self.Log().Warn("browser crashed; relaunching", "cause", cause, "after", delay)
+	i.restarts++
+	i.beginRun()
+	i.self.After(delay, func() { i.launch(nil) })
+}
+
+func (i *instance) leaveIfUnused() {
+	if i.phase == phaseNew {
+		i.leave()
+	}
+}
+
+// leave ends an instance that has no browser. The calls that it holds go back
+// to the supervisor, which may start a new instance for them.
+func (i *instance) leave() {
+	if i.leaving == nil {
+		i.leaving = []func(){}
+	}
+	i.phase = phaseStopping
+	scratch := i.scratch
+	kit.Beside(i.self, func() (any, error) { return nil, os.RemoveAll(scratch) }, func(any, error) {
+		i.self.Parent().Tell(vacated{i.id})
+		for _, call := range i.held {
+			call.Forward(i.self.Parent())
+		}
+		for _, done := range i.leaving {
+			done()
+		}
+		i.self.Stop()
+	})
+}
+
+func (i *instance) failHeld(err error) {
+	for _, call := range i.held {
+		call.Fail(err)
+	}
+	i.held = nil
+}

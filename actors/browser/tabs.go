@@ -1,0 +1,120 @@
+package browser
+
+import (
+	"slices"
+
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/record"
+	"github.com/troupe-project/troupe/internal/redact"
+)
+
+// entry is what an instance knows of one tab.
+type entry struct {
+	id    int
+	page  driver.Page
+	actor kit.Ref
+	// opener is the tab that opened this one, if any.
+	opener  *entry
+	crashed bool
+	// orphaned says that the page went with an earlier browser.
+	orphaned bool
+	closing  bool
+	// activated orders the tabs by when they were last made active.
+	activated int
+	// visit is the newest record of the tab in history.
+	visit record.ID
+}
+
+// tabs is an instance's tabs, oldest first.
+type tabs struct {
+	list        []*entry
+	activations int
+	// revived is set while a relaunched browser's first events are handled.
+	revived map[driver.Page]*entry
+}
+
+func (t *tabs) where(match func(*entry) bool) []*entry {
+	return slices.DeleteFunc(slices.Clone(t.list), func(e *entry) bool { return !match(e) })
+}
+
+func (t *tabs) first(match func(*entry) bool) *entry {
+	if at := slices.IndexFunc(t.list, match); at >= 0 {
+		return t.list[at]
+	}
+	return nil
+}
+
+func (t *tabs) of(page driver.Page) *entry {
+	return t.first(func(e *entry) bool { return e.page == page })
+}
+
+func (e *entry) inBrowser() bool { return !e.orphaned && !e.closing }
+
+func (e *entry) usable() bool { return e.inBrowser() && !e.crashed }
+
+// active is the tab of this browser that was made active last, or else its oldest.
+func (t *tabs) active() (latest *entry) {
+	for _, e := range t.list {
+		if e.inBrowser() && (latest == nil || e.activated > latest.activated) {
+			latest = e
+		}
+	}
+	return latest
+}
+
+func (t *tabs) activate(e *entry) {
+	t.activations++
+	e.activated = t.activations
+}
+
+// find returns the tab that a request chose. It is nil, with no error, if the
+// request wants the active tab and there is none.
+func (t *tabs) find(choice msg.OnTab) (*entry, error) {
+	if choice.TabID == 0 {
+		return t.active(), nil
+	}
+	if e := t.first(func(e *entry) bool { return e.id == choice.TabID }); e != nil {
+		return e, nil
+	}
+	return nil, fault.TabNotFound.New("tab %d is not open; choose one from /tabs", choice.TabID).
+		With("tabId", choice.TabID).With("tabs", t.describe())
+}
+
+func (t *tabs) remove(gone *entry) {
+	t.list = slices.DeleteFunc(t.list, func(e *entry) bool { return e == gone })
+	gone.actor.Stop()
+	gone.opener = nil
+}
+
+// orphanAll marks every tab as lost with its browser, and lists only the newest of them.
+func (t *tabs) orphanAll(keep int) {
+	for _, e := range t.list {
+		e.crashed, e.orphaned = true, true
+		e.actor.Stop()
+	}
+	t.list = slices.Delete(t.list, 0, max(0, len(t.list)-keep))
+}
+
+// worthReviving returns the orphans that showed something.
+func (t *tabs) worthReviving() []*entry {
+	return t.where(func(e *entry) bool {
+		return e.orphaned && msg.Address(e.state().URL).Check(false) == nil && e.visit != 0
+	})
+}
+
+func (e *entry) state() driver.State {
+	state, _ := e.page.State()
+	return state
+}
+
+func (t *tabs) describe() []msg.Tab {
+	active, described := t.active(), make([]msg.Tab, len(t.list))
+	for at, e := range t.list {
+		state := e.state()
+		described[at] = msg.Tab{ID: e.id, URL: shownURL(state.URL), Title: redact.Text(state.Title), IsActive: e == active, Crashed: e.crashed}
+	}
+	return described
+}

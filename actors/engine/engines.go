@@ -1,0 +1,150 @@
+// Package engine supervises browser processes. An instance orders a session, and
+// gets a Lease on it that lasts until the process ends.
+package engine
+
+import (
+	"context"
+	"crypto/rand"
+	"os"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/home"
+)
+
+// Service names the supervisor, which no operation addresses.
+const Service msg.Service = "engines"
+
+// Config is the server's settings for browser processes.
+type Config struct {
+	Home                home.Dir
+	Chromium            string
+	BrowserArgs         []string
+	Headful             bool
+	AllowFileURLs       bool
+	DNSOverHTTPSURL     string
+	ChromeForTestingURL string
+	WebStoreURL         string
+	// LaunchTimeout bounds the time from spawning a browser to its first page.
+	LaunchTimeout time.Duration
+	// HangTimeout is how long a browser may leave a ping unanswered.
+	HangTimeout time.Duration
+}
+
+// scratchRoot holds what is thrown away with its browser.
+func (c Config) scratchRoot() string { return c.Home.Path("scratch") }
+
+// thisRun keeps this server's scratch folders apart from a dead server's.
+var thisRun = rand.Text()[:6]
+
+// Scratch returns the path for a new folder that no later server keeps.
+func (c Config) Scratch(purpose string) string {
+	return filepath.Join(c.scratchRoot(), thisRun, purpose+"-"+rand.Text()[:8])
+}
+
+// Order asks for a session. It is answered with a *Lease.
+type Order struct {
+	Plan *Plan
+	// Holder names the instance, to whoever wants its profile.
+	Holder      string
+	DownloadDir string
+	Observe     driver.Observer
+	// Life is how long the session is wanted. When it ends, the browser is killed.
+	Life context.Context
+}
+
+type engines struct {
+	self      *kit.Self
+	config    Config
+	processes map[kit.Ref]*running
+	// profiles has the process that holds each named profile.
+	profiles map[string]*running
+	spawned  int
+	shutdown *kit.Call
+}
+
+type running struct {
+	holder  string
+	profile string
+	// next are orders of the same holder, which wait for the profile.
+	next []*kit.Call
+}
+
+// Supervisor returns the producer of the service.
+func Supervisor(config Config) func(*kit.Self) kit.Actor {
+	return func(self *kit.Self) kit.Actor {
+		go sweep(config.scratchRoot())
+		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}}
+	}
+}
+
+// sweep removes what a killed server has left.
+func sweep(root string) {
+	runs, _ := os.ReadDir(root)
+	for _, run := range runs {
+		if run.Name() != thisRun {
+			_ = os.RemoveAll(filepath.Join(root, run.Name()))
+		}
+	}
+}
+
+func (e *engines) Receive(message any) {
+	switch message := message.(type) {
+	case kit.ChildStopped:
+		e.processEnded(message.Child)
+	case *kit.Call:
+		switch request := message.Request.(type) {
+		case Order:
+			e.order(message, request)
+		case msg.Shutdown:
+			e.shutdown = message
+			e.finishShutdown()
+		default:
+			message.Refuse()
+		}
+	}
+}
+
+func (e *engines) order(call *kit.Call, order Order) {
+	profile := order.Plan.Options.Profile
+	switch holder := e.profiles[profile]; {
+	case holder == nil:
+	case holder.holder == order.Holder:
+		holder.next = append(holder.next, call)
+		return
+	default:
+		call.Fail(fault.ProfileInUse.New("profile %q is in use by %s; stop that, or choose another profile", profile, holder.holder).
+			With("holder", holder.holder))
+		return
+	}
+	e.spawned++
+	child := e.self.Spawn(kit.Spec{Name: "process-" + strconv.Itoa(e.spawned), Produce: newProcess(e.config)})
+	e.processes[child] = &running{holder: order.Holder, profile: profile}
+	if profile != "" {
+		e.profiles[profile] = e.processes[child]
+	}
+	child.Tell(begin{call, order})
+}
+
+func (e *engines) processEnded(child kit.Ref) {
+	ended := e.processes[child]
+	delete(e.processes, child)
+	delete(e.profiles, ended.profile)
+	for _, call := range ended.next {
+		call.Forward(e.self.Ref())
+	}
+	e.finishShutdown()
+}
+
+// finishShutdown answers the shutdown once the instances have ended their processes.
+func (e *engines) finishShutdown() {
+	if e.shutdown != nil && len(e.processes) == 0 {
+		root := e.config.scratchRoot()
+		e.shutdown.Go(func(context.Context) (any, error) { return nil, os.RemoveAll(root) })
+	}
+}

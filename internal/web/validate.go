@@ -1,0 +1,80 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // Zone names are checked even on a machine without a zone database.
+
+	"golang.org/x/net/http/httpguts"
+	"golang.org/x/text/language"
+
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// Validate refuses an identity that a browser cannot present.
+func (i Identity) Validate() error {
+	if _, err := language.Parse(i.Locale); i.Locale != "" && (err != nil || strings.Contains(i.Locale, "_")) {
+		return fault.Invalid("locale", "must be a BCP 47 language tag, like en-GB")
+	}
+	if _, err := time.LoadLocation(i.TimezoneID); err != nil || i.TimezoneID == "Local" {
+		return fault.Invalid("timezoneId", "must be an IANA time zone, like Europe/London")
+	}
+	if !httpguts.ValidHeaderFieldValue(i.UserAgent) {
+		return fault.Invalid("userAgent", "must be one line of text")
+	}
+	return nil
+}
+
+// Validate refuses a proxy that is not a URL of a known kind.
+func (p Proxy) Validate() error {
+	if p.Server != "" && !HasScheme(p.Server, "http", "https", "socks5", "socks5h") {
+		return fault.Invalid("proxyServer", "must be an http, https, socks5 or socks5h URL, like socks5://127.0.0.1:9050")
+	}
+	return nil
+}
+
+// Validate refuses headers that cannot be sent, and domains that are URLs.
+func (r RequestRules) Validate() error {
+	for name, value := range r.ExtraHeaders {
+		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+			return fault.Invalid("extraHeaders", "has a name or a value that HTTP does not allow, at %q", name)
+		}
+	}
+	for _, domain := range r.AllowDomains {
+		if domain == "" || strings.ContainsAny(domain, "/ ,") {
+			return fault.Invalid("allowDomains", "must list domains one by one, like example.com; %q is not one", domain)
+		}
+	}
+	return nil
+}
+
+// Validate refuses a cookie that does not say where it belongs.
+func (c Cookie) Validate() error {
+	switch {
+	case c.URL != "" && !HasScheme(c.URL, "http", "https"):
+		return fault.Invalid("url", "must be an absolute http or https URL")
+	case c.URL != "" && (c.Domain != "" || c.Path != ""):
+		return fault.Invalid("url", "cannot go with domain or path; give one or the other")
+	case c.URL == "" && c.Domain == "":
+		return fault.Invalid("url", "is needed, or else a domain with a path")
+	case c.URL == "" && !strings.HasPrefix(c.Path, "/"):
+		return fault.Invalid("path", "must go with domain, and start with /")
+	}
+	return nil
+}
+
+// Validate refuses an origin that has no local storage.
+func (o OriginStorage) Validate() error {
+	if !HasScheme(o.Origin, "http", "https") {
+		return fault.Invalid("origin", "must be like https://example.com")
+	}
+	return nil
+}
+
+// HasScheme reports whether link is an absolute URL with a host and one of the schemes.
+func HasScheme(link string, schemes ...string) bool {
+	parsed, err := url.Parse(link)
+	return err == nil && parsed.Hostname() != "" && slices.Contains(schemes, parsed.Scheme)
+}
