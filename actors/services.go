@@ -30,11 +30,11 @@ type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Re
 // startServices starts each service after those that it uses.
 func (c Config) startServices(start starter) {
 	past := start(msg.History, c.History.Produce)
-	start(msg.Displays, display.Config{Dir: c.Home.Path("displays")}.Produce)
+	displays := start(msg.Displays, display.Config{Dir: c.Home.Path("displays")}.Produce)
 	if c.RunBrowsers {
 		c.Browser.Engine.Home = c.Home
 		engines := start(engine.Service, engine.Supervisor(c.Browser.Engine))
-		start(msg.Browsers, browser.Supervisor(c.Browser, browser.Neighbours{Engines: engines, History: past}))
+		start(msg.Browsers, browser.Supervisor(c.Browser, browser.Neighbours{Engines: engines, Displays: displays, History: past}))
 	}
 	if c.RunTerminals {
 		c.System.Disk = string(c.Home)

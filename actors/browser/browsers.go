@@ -27,8 +27,9 @@ type Config struct {
 
 // Neighbours are the services that instances use.
 type Neighbours struct {
-	Engines kit.Ref
-	History kit.Ref
+	Engines  kit.Ref
+	Displays kit.Ref
+	History  kit.Ref
 }
 
 // The parts of a request that decide where it goes.

@@ -35,6 +35,7 @@ func (i *instance) metadata(call *kit.Call) msg.Metadata {
 		Engine:                info.Engine,
 		Stealth:               launch.Stealth,
 		Headless:              launch.Headless,
+		Display:               i.displayName(),
 		BrowserName:           info.Name,
 		BrowserFullVersion:    info.Version,
 		BrowserExecutablePath: launch.Executable,

@@ -120,6 +120,11 @@ func (i *instance) launch(cause *kit.Call) {
 		lost = i.tabs.worthReviving()
 	}
 	kit.Beside(self, func() (ready launched, err error) {
+		if needsDisplay(&plan) {
+			if plan.Launch.Env, err = i.openDisplay(run.life); err != nil {
+				return ready, err
+			}
+		}
 		// Asked under the actor's life, so that a cancelled launch has ended when this returns.
 		if ready.lease, err = kit.Ask[*engine.Lease](self.Life(), engines, 0, order); err != nil {
 			return ready, err

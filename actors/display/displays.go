@@ -25,6 +25,9 @@ type Pair struct {
 	Desktop string
 }
 
+// Name is the value of DISPLAY for a display's number.
+func Name(number int) string { return xvnc.Name(number) }
+
 // describe asks one display for its msg.Display.
 type describe struct{}
 

@@ -45,7 +45,7 @@ func Reserve(dir string, number int, knock func()) (*Seat, error) {
 	if err != nil {
 		seat.closeListeners()
 		if errors.Is(err, syscall.EADDRINUSE) {
-			return nil, fault.DisplayUnavailable.New("display :%d belongs to another X server on this machine; use another number", number)
+			return nil, fault.DisplayUnavailable.New("display :%d belongs to another X server on this machine; end that one, or use another number", number)
 		}
 		return nil, fault.DisplayUnavailable.New("cannot open display :%d: %w", number, err)
 	}
