@@ -124,7 +124,11 @@ func (x *exchange) ask(request any) (any, error) {
 		defer watchHangUp(x.http.Conn(), cancel)()
 	}
 	if !x.op.Untimed && !x.op.Streams() {
-		ctx, cancel = context.WithTimeout(ctx, x.server.config.RequestTimeout)
+		timeout, err := x.timeout()
+		if err != nil {
+			return nil, err
+		}
+		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
 	answer, err := x.server.tree.Ask(ctx, x.op.Group.Service, x.id, request)

@@ -112,6 +112,12 @@ func (s *supervisor) route(call *kit.Call) {
 		call.Fail(err)
 		return
 	}
+	if request, ok := call.Request.(starting); ok {
+		if err := request.Starting().Permit(msg.CallerOf(call.Ctx)); err != nil {
+			call.Fail(err)
+			return
+		}
+	}
 	switch instance := s.instances[call.ID]; {
 	case s.shutdown != nil:
 		call.Fail(errShuttingDown)

@@ -188,7 +188,9 @@ func (i *instance) serve(call *kit.Call) {
 	case msg.ListTabs:
 		call.Reply(i.tabs.describe())
 	case msg.CloseTab:
-		i.closeTab(call, request.OnTab)
+		i.closeNamedTab(call, request.OnTab)
+	case msg.OpenTab:
+		i.claimTab(call, request)
 	case msg.Browse:
 		i.browse(call, request)
 	case tabBound:

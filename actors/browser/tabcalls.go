@@ -17,7 +17,7 @@ const closeTimeout = 30 * time.Second
 // onTab runs a call on the tab that it chose.
 func (i *instance) onTab(call *kit.Call, choice msg.OnTab) {
 	run := func(e *entry) { i.askTab(call, e, func(answer any, err error) { call.Settle(answer, err) }) }
-	switch e, err := i.tabs.find(choice); {
+	switch e, err := i.choose(call, choice); {
 	case err != nil:
 		call.Fail(err)
 	case e == nil:
@@ -75,8 +75,8 @@ func (i *instance) discard(e *entry, done func()) {
 }
 
 func (i *instance) browse(call *kit.Call, request msg.Browse) {
-	if request.OnTab != (msg.OnTab{}) {
-		if e, err := i.tabs.find(request.OnTab); err != nil {
+	if request.Points() {
+		if e, err := i.choose(call, request.OnTab); err != nil {
 			call.Fail(err)
 		} else {
 			i.browseIn(call, e, false)
@@ -100,7 +100,9 @@ func (i *instance) tabAlreadyAt(request msg.Browse) *entry {
 	}
 	withQuery := !request.IgnoreGetParameters
 	wanted := request.URL.Canonical(withQuery)
-	return i.tabs.first(func(e *entry) bool { return e.usable() && msg.Address(e.state().URL).Canonical(withQuery) == wanted })
+	return i.tabs.first(func(e *entry) bool {
+		return e.usable() && e.claim.check(request.Who) == nil && msg.Address(e.state().URL).Canonical(withQuery) == wanted
+	})
 }
 
 // browseIn loads the URL. A tab that was created for it is closed again if the
@@ -131,7 +133,7 @@ func (i *instance) bringForward(e *entry, request msg.Browse) {
 }
 
 func (i *instance) closeTab(call *kit.Call, choice msg.OnTab) {
-	e, err := i.tabs.find(choice)
+	e, err := i.choose(call, choice)
 	closed := func() { call.Reply(msg.TabClosed{Closed: e.id, Remaining: len(i.tabs.list)}) }
 	switch {
 	case err != nil:

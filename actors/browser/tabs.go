@@ -26,6 +26,8 @@ type entry struct {
 	activated int
 	// visit is the newest record of the tab in history.
 	visit record.ID
+	// claim is nil unless the tab has a name.
+	claim *claim
 }
 
 // tabs is an instance's tabs, oldest first.
@@ -73,6 +75,9 @@ func (t *tabs) activate(e *entry) {
 // find returns the tab that a request chose. It is nil, with no error, if the
 // request wants the active tab and there is none.
 func (t *tabs) find(choice msg.OnTab) (*entry, error) {
+	if choice.Tab != "" {
+		return t.findNamed(choice)
+	}
 	if choice.TabID == 0 {
 		return t.active(), nil
 	}
@@ -113,8 +118,12 @@ func (e *entry) state() driver.State {
 func (t *tabs) describe() []msg.Tab {
 	active, described := t.active(), make([]msg.Tab, len(t.list))
 	for at, e := range t.list {
-		state := e.state()
-		described[at] = msg.Tab{ID: e.id, URL: shownURL(state.URL), Title: redact.Text(state.Title), IsActive: e == active, Crashed: e.crashed}
+		described[at] = e.describe(active)
 	}
 	return described
+}
+
+func (e *entry) describe(active *entry) msg.Tab {
+	state := e.state()
+	return msg.Tab{ID: e.id, URL: shownURL(state.URL), Title: redact.Text(state.Title), IsActive: e == active, Crashed: e.crashed, Claim: e.claim.describe()}
 }

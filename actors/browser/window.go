@@ -7,7 +7,6 @@ import (
 	"github.com/troupe-project/troupe/actors/display"
 	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/kit"
-	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -17,7 +16,7 @@ const firstDisplay = 500
 // needsDisplay reports whether a browser's window goes on a display of its own.
 // On macOS a window can only open on the desktop.
 func needsDisplay(plan *engine.Plan) bool {
-	return !plan.Launch.Headless && !msg.Or(plan.Options.HostDesktop, false) && runtime.GOOS != "darwin"
+	return !plan.Launch.Headless && len(plan.Options.HostDesktop) == 0 && runtime.GOOS != "darwin"
 }
 
 func (i *instance) displayName() *string {

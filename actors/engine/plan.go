@@ -38,6 +38,7 @@ func (c Config) Plan(ctx context.Context, options msg.StartOptions) (*Plan, erro
 		Stealth:       options.IsStealthy(),
 		QUIC:          msg.Or(options.EnableQUIC, false),
 		AllowFileURLs: c.AllowFileURLs,
+		Env:           options.DesktopEnv(),
 		Settings: driver.Settings{
 			Identity: fingerprint.Identity,
 			Viewport: fingerprint.Viewport.Value,
@@ -63,7 +64,7 @@ func (c Config) planChromium(ctx context.Context, plan *Plan) (err error) {
 	if plan.Launch.Extensions, err = c.extensions(ctx, plan); err != nil {
 		return err
 	}
-	plan.Launch.Executable, err = c.installer().Chromium(ctx, c.Chromium, string(plan.Options.ChromiumVersion))
+	plan.Launch.Executable, err = c.installer().Chromium(ctx, cmp.Or(plan.Options.ExecutablePath, c.Chromium), string(plan.Options.ChromiumVersion))
 	return err
 }
 

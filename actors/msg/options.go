@@ -31,10 +31,10 @@ type StartOptions struct {
 	ChromiumVersion ID       `json:"chromiumVersion,omitempty" doc:"A major, a full version or a channel of Chrome for Testing, which is downloaded if need be."`
 	Stealth         *bool    `json:"stealth,omitempty" doc:"Hide the signs of automation; true by default."`
 	ShowBrowser     *bool    `json:"showBrowser,omitempty" doc:"Open a window, on display 500+N."`
-	HostDesktop     *bool    `json:"hostDesktop,omitempty" doc:"Open that window on the desktop that the server was started from instead."`
 	Profile         string   `json:"profile,omitempty" doc:"Name of a profile that is kept on disk."`
 	RestoreTabs     *bool    `json:"restoreTabs,omitempty" doc:"After a crash, load the tabs' URLs again."`
 	LaunchArguments []string `json:"launchArguments,omitempty" doc:"More command-line flags for the browser."`
+	LocalOptions
 
 	FingerprintID string `json:"fingerprintId,omitempty" doc:"Name of a file in the fingerprints folder, whose values are the baseline."`
 	Identity

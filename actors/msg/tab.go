@@ -12,8 +12,15 @@ import (
 
 // OnTab is part of every request to one tab.
 type OnTab struct {
-	TabID int `json:"tabId,omitempty" rule:"min=1" doc:"An open tab; by default the active one."`
+	TabID    int    `json:"tabId,omitempty" rule:"min=1" doc:"An open tab; by default the active one."`
+	Tab      string `json:"tab,omitempty" doc:"A tab's name, from /tab/open, in place of tabId."`
+	Who      string `json:"who,omitempty" rule:"max=128" doc:"The caller. A tab that another has claimed answers TAB_CLAIMED."`
+	Activity string `json:"activity,omitempty" rule:"max=64" doc:"What the request is part of, for others to read in the tab's claim."`
+	InTurn   bool   `json:"inTurn,omitempty" doc:"Queue for the tab's gate, even to read."`
 }
+
+// Points reports whether the request says which tab it wants.
+func (o OnTab) Points() bool { return o.TabID != 0 || o.Tab != "" }
 
 // ChosenTab is the tab that the request is for.
 func (o OnTab) ChosenTab() OnTab { return o }
@@ -38,6 +45,7 @@ type Tab struct {
 	Title    string `json:"title"`
 	IsActive bool   `json:"isActive"`
 	Crashed  bool   `json:"crashed,omitempty"`
+	Claim    *Claim `json:"claim,omitempty" doc:"Present on a named tab."`
 }
 
 // ListTabs lists an instance's tabs.

@@ -61,6 +61,7 @@ func (t *tab) Receive(message any) {
 	case *kit.Call:
 		if op := t.operationFor(message); op != nil {
 			op.call = message
+			op.takeTurn()
 			t.admit(op)
 		} else {
 			message.Refuse()
@@ -72,6 +73,13 @@ func (t *tab) Receive(message any) {
 	case Watched:
 		t.dialogs.watched = bool(message)
 		t.settleDialog()
+	}
+}
+
+// takeTurn makes op queue for the gate, if its request asks to.
+func (op *operation) takeTurn() {
+	if request, ok := op.call.Request.(interface{ ChosenTab() msg.OnTab }); ok && request.ChosenTab().InTurn {
+		op.gate = &msg.Gated{Queue: true}
 	}
 }
 

@@ -5,6 +5,7 @@ package api
 import (
 	"reflect"
 	"strings"
+	"time"
 
 	"github.com/troupe-project/troupe/actors/msg"
 )
@@ -59,6 +60,12 @@ type Op[Request, Answer any] struct{ *Operation }
 const (
 	MaxJSONBody = 16 << 20
 	MaxTransfer = 2 << 30
+)
+
+// A caller may set its request's deadline with TimeoutHeader, in milliseconds, up to MaxTimeout.
+const (
+	TimeoutHeader = "Troupe-Timeout-Ms"
+	MaxTimeout    = 24 * time.Hour
 )
 
 // Operations lists every operation.

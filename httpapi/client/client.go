@@ -80,6 +80,7 @@ func (c *Client) Send(ctx context.Context, op *api.Operation, id int, request an
 	if err != nil {
 		return nil, err
 	}
+	setTimeout(outgoing)
 	if c.token != "" {
 		outgoing.Header.Set("Authorization", "Bearer "+c.token)
 	}

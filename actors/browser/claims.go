@@ -1,0 +1,174 @@
+package browser
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+// claim is the name and the owner of a tab.
+type claim struct {
+	msg.Claim
+	// calls counts the owner's unanswered calls, during which the claim cannot run out.
+	calls int
+}
+
+// end is when the claim runs out: with its estimate, unless there is none or
+// the owner has worked on past it.
+func (c *claim) end() time.Time {
+	if c.NeededUntil.After(c.LastUsedAt) {
+		return c.NeededUntil
+	}
+	return c.LastUsedAt.Add(msg.ClaimSilence)
+}
+
+func (c *claim) held() bool { return c != nil && (c.calls > 0 || time.Now().Before(c.end())) }
+
+func (c *claim) describe() *msg.Claim {
+	if c == nil {
+		return nil
+	}
+	described := c.Claim
+	described.Held = c.held()
+	return &described
+}
+
+// check refuses anyone but the owner while the claim is held.
+func (c *claim) check(who string) error {
+	if !c.held() || c.Who == who {
+		return nil
+	}
+	left := max(time.Until(c.end()), time.Second).Round(time.Second)
+	return fault.TabClaimed.New("tab %q is held by %s for %s more; open a tab of your own", c.Name, cmp.Or(c.Who, "a caller without a name"), left).
+		With("claim", c.describe())
+}
+
+func (t *tabs) named(name string) *entry {
+	return t.first(func(e *entry) bool { return e.claim != nil && e.claim.Name == name && !e.closing })
+}
+
+func (t *tabs) findNamed(choice msg.OnTab) (*entry, error) {
+	e := t.named(choice.Tab)
+	switch {
+	case e == nil:
+		return nil, fault.TabNotFound.New("no tab is named %q; open it with /tab/open, or choose one from /tabs", choice.Tab).
+			With("tab", choice.Tab).With("tabs", t.describe())
+	case choice.TabID != 0 && choice.TabID != e.id:
+		return nil, fault.Invalid("tab", "names tab %d, but tabId is %d; give one or the other", e.id, choice.TabID)
+	}
+	return e, nil
+}
+
+// choose is find for a call that will use the tab. A caller that points at a
+// claimed tab without saying who it is knows whose page that is, and is let in;
+// one that would only land on it, as the active tab, is not.
+func (i *instance) choose(call *kit.Call, choice msg.OnTab) (*entry, error) {
+	e, err := i.tabs.find(choice)
+	if e == nil || e.claim == nil {
+		return e, err
+	}
+	c := e.claim
+	if choice.Who != "" || !choice.Points() {
+		if err := c.check(choice.Who); err != nil {
+			return nil, err
+		}
+		if choice.Who != c.Who {
+			c.Who, c.Purpose, c.NeededUntil = choice.Who, "", time.Time{}
+		}
+	}
+	c.calls++
+	c.LastUsedAt, c.LastActivity = time.Now().UTC(), choice.Activity
+	i.self.WhenAnswered(call, func() {
+		c.calls--
+		c.LastUsedAt = time.Now().UTC()
+	})
+	return e, nil
+}
+
+// claimTab gives a name to the tab that has it, the tab that is asked for, or a new one.
+func (i *instance) claimTab(call *kit.Call, request msg.OpenTab) {
+	switch e, err := i.tabToClaim(request); {
+	case err != nil:
+		call.Fail(err)
+	case e != nil:
+		i.grant(call, request, e)
+	default:
+		i.openTab(call, func(fresh *entry) {
+			// Another caller may have taken the name, or this very tab, while it opened.
+			if rival := i.tabs.named(request.Name); fresh.claim != nil {
+				i.claimTab(call, request)
+			} else if rival != nil && rival.usable() {
+				i.discard(fresh, func() { i.route(call) })
+			} else {
+				i.grant(call, request, fresh)
+			}
+		})
+	}
+}
+
+// tabToClaim is nil if a tab must be opened.
+func (i *instance) tabToClaim(request msg.OpenTab) (*entry, error) {
+	holder := i.tabs.named(request.Name)
+	if holder != nil {
+		if err := holder.claim.check(request.Who); err != nil {
+			return nil, err
+		}
+	}
+	switch open := i.tabs.where((*entry).inBrowser); {
+	case request.TabID != 0:
+		e, err := i.tabs.find(msg.OnTab{TabID: request.TabID})
+		if err == nil && e != holder && e.claim.held() {
+			err = cmp.Or(e.claim.check(request.Who), error(fault.Invalid("tabId", "names the tab %q; address it by that name", e.claim.Name)))
+		}
+		return e, err
+	case holder != nil && holder.usable():
+		return holder, nil
+	case len(open) == 1 && i.run.opening == 0 && open[0].untouched():
+		return open[0], nil
+	}
+	return nil, nil
+}
+
+// untouched reports whether this is a blank tab that nobody has wanted, like a browser's first.
+func (e *entry) untouched() bool {
+	return e.usable() && e.claim == nil && e.activated == 0 && e.opener == nil && e.state().URL == "about:blank"
+}
+
+func (i *instance) grant(call *kit.Call, request msg.OpenTab, e *entry) {
+	now := time.Now().UTC()
+	c := &claim{Claim: msg.Claim{Name: request.Name, Who: request.Who, OpenedAt: now}}
+	if holder := i.tabs.named(request.Name); holder != nil {
+		if holder.claim.Who == request.Who {
+			c = holder.claim
+		}
+		holder.claim = nil
+		if holder.orphaned && holder != e {
+			i.tabs.remove(holder)
+		} else if holder.crashed && holder != e {
+			i.discard(holder, func() {})
+		}
+	}
+	c.Purpose, c.LastUsedAt = cmp.Or(request.Purpose, c.Purpose), now
+	if request.Needs != "" {
+		c.NeededUntil = now.Add(request.Estimate())
+	}
+	e.claim = c
+	i.bringForward(e, msg.Browse{})
+	call.Reply(e.describe(i.tabs.active()))
+}
+
+// closeNamedTab lets an owner give up even the browser's last tab: a blank one takes its place.
+func (i *instance) closeNamedTab(call *kit.Call, choice msg.OnTab) {
+	if e := i.tabs.named(choice.Tab); e != nil && e.inBrowser() && len(i.tabs.where((*entry).inBrowser)) == 1 {
+		if _, err := i.choose(call, choice); err != nil {
+			call.Fail(err)
+			return
+		}
+		i.openTab(call, func(*entry) { i.closeTab(call, choice) })
+		return
+	}
+	i.closeTab(call, choice)
+}
