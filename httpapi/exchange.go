@@ -35,6 +35,8 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Health.Operation:      serveHealth,
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,
 	api.OpenAPIYAML.Operation: serveOpenAPIYAML,
+	api.Page.Operation:        servePage,
+	api.PageFile.Operation:    servePageFile,
 
 	api.DisplaySocket.Operation: serveDisplaySocket,
 }
