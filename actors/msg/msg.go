@@ -4,6 +4,7 @@
 //	json:"name"    from the JSON body, else from the query
 //	query:"name"   from the query alone (with json:"-")
 //	path:"name"    from the route's {name} (with json:"-")
+//	body:"only"    from the JSON body alone
 //	body:"stream"  an io.Reader that takes the body as it arrives (with json:"-")
 //	body:"text"    a string that takes a body that is not a JSON object
 //	rule:"..."     required, min=N, max=N, enum=a|b; min and max bound a number, or a length

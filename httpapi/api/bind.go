@@ -38,7 +38,7 @@ func (o *Operation) Bind(input Input) (any, error) {
 		if f.source == pathOnly {
 			return fromQuery(f, []string{input.Path[f.name]})
 		}
-		if value, ok := body[f.name]; ok && f.source == bodyOrQuery {
+		if value, ok := body[f.name]; ok && f.source == bodyOrQuery || f.source == bodyOnly {
 			return value, nil
 		}
 		return fromQuery(f, input.Query[f.name])

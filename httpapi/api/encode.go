@@ -49,5 +49,5 @@ func (o *Operation) Encode(method string, request any) (Input, error) {
 
 // inBody reports whether a parameter belongs in the body of a request.
 func (o *Operation) inBody(method string, f *field) bool {
-	return f.source == bodyOrQuery && method != "GET" && method != "DELETE" && !o.Streams()
+	return f.source <= bodyOnly && method != "GET" && method != "DELETE" && !o.Streams()
 }

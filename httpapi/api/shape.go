@@ -25,6 +25,7 @@ type source int
 
 const (
 	bodyOrQuery source = iota
+	bodyOnly
 	queryOnly
 	pathOnly
 )
@@ -83,6 +84,8 @@ func (s *shape) addField(member reflect.StructField) {
 		f.name, f.source = query, queryOnly
 	case path != "":
 		f.name, f.source = path, pathOnly
+	case body == "only":
+		f.source = bodyOnly
 	case body == "stream":
 		s.stream = f
 	case body == "text":
