@@ -12,9 +12,6 @@ require (
 	github.com/lucasb-eyer/go-colorful v1.4.1
 	github.com/nlnwa/whatwg-url v0.6.2
 	github.com/shirou/gopsutil/v4 v4.26.10
-	github.com/lucasb-eyer/go-colorful v1.4.1
-	github.com/shirou/gopsutil/v4 v4.26.10
-	github.com/stretchr/testify v1.12.1
 	github.com/stretchr/testify v1.12.1
 	github.com/tidwall/gjson v1.21.0
 	go.etcd.io/bbolt v1.5.1
@@ -26,8 +23,6 @@ require (
 	golang.org/x/text v0.45.0
 	google.golang.org/protobuf v1.33.0
 	pgregory.net/rapid v1.3.0
-	golang.org/x/text v0.44.0
-	google.golang.org/protobuf v1.33.0
 )
 
 require (
@@ -104,11 +99,4 @@ require (
 	go.opentelemetry.io/otel/trace v1.21.0 // indirect
 	go.yaml.in/yaml/v2 v2.4.2 // indirect
 	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	go.yaml.in/yaml/v3 v3.0.5 // indirect
-	golang.org/x/net v0.62.0 // indirect
-	golang.org/x/text v0.44.0 // indirect
-	golang.org/x/text v0.44.0 // indirect
-	google.golang.org/protobuf v1.33.0 // indirect
-	gopkg.in/natefinch/lumberjack.v2 v2.2.1 // indirect
-	pgregory.net/rapid v1.3.0 // indirect
 )

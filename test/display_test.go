@@ -1,13 +1,19 @@
 package test
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
+	"time"
 
+	"github.com/fasthttp/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -50,4 +56,81 @@ func TestDisplaysNameTheirMissingPackage(t *testing.T) {
 	assert.Contains(t, refusal.Text(), "tigervnc-standalone-server")
 	assert.NotEmpty(t, refusal.Header.Get("Retry-After"))
 	s.At(t, "display", 1, "").Post("/start", nil).Fails(503, "DISPLAY_UNAVAILABLE")
+}
+
+// drawOn runs an X program on a display of the server, and returns the file that takes its output.
+func drawOn(t *testing.T, s *harness.Server, number int, program ...string) string {
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	require.NoError(t, err)
+	defer output.Close()
+	cmd := exec.Command(program[0], program[1:]...)
+	cmd.Env, cmd.Stdout = []string{"DISPLAY=:" + strconv.Itoa(number), "XAUTHORITY=" + filepath.Join(s.Home, "displays", "Xauthority")}, output
+	require.NoError(t, cmd.Start())
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	})
+	return output.Name()
+}
+
+func TestDisplayPageShowsProgramsAndTakesInput(t *testing.T) {
+	s := harness.Shared(t)
+	display, browser, system := s.At(t, "display", rareNumber(), ""), s.Browser(t), systemAPI(t, s)
+	await := func(script, want string) {
+		harness.Eventually(t, script+" is "+want, func() bool { return evaluate(browser, script) == want })
+	}
+	const state = `document.querySelector('#state').dataset.state`
+	open(browser, display.Base+"/?token="+harness.Token)
+	await(state, `"live"`)
+
+	drawOn(t, s, display.ID, "xlogo", "-bg", "#ff0000", "-fg", "#ff0000", "-geometry", "300x300+100+100")
+	await(`(([r, g]) => r > 240 && g < 15)(document.querySelector('canvas').getContext('2d').getImageData(250, 250, 1, 1).data)`, "true")
+
+	events := drawOn(t, s, display.ID, "xev", "-geometry", "600x600+660+240", "-event", "button")
+	harness.Eventually(t, "a click reaches xev", func() bool {
+		evaluate(browser, `(() => {
+			const canvas = document.querySelector('canvas'), box = canvas.getBoundingClientRect();
+			const at = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 2, bubbles: true };
+			canvas.dispatchEvent(new MouseEvent('mousedown', { ...at, buttons: 1 }));
+			canvas.dispatchEvent(new MouseEvent('mouseup', at));
+			return true;
+		})()`)
+		seen, _ := os.ReadFile(events)
+		return bytes.Contains(seen, []byte("ButtonPress"))
+	})
+
+	system.Delete("/displays/" + strconv.Itoa(display.ID)).OK()
+	await(state, `"ended"`)
+	assert.Empty(t, displayState(system, display.ID), "the page does not start it again")
+}
+
+func TestReadonlyDisplaySocketRefusesInput(t *testing.T) {
+	s := harness.Shared(t)
+	display := s.At(t, "display", rareNumber(), "")
+	url := "ws" + strings.TrimPrefix(display.Base, "http") + "/websockify?readonly=1"
+	_, refusal, err := websocket.DefaultDialer.Dial(url, nil)
+	require.Error(t, err)
+	assert.Equal(t, 401, refusal.StatusCode)
+
+	socket, _, err := websocket.DefaultDialer.Dial(url+"&token="+harness.Token, nil)
+	require.NoError(t, err)
+	defer socket.Close()
+	defer systemAPI(t, s).Delete("/displays/" + strconv.Itoa(display.ID))
+	require.NoError(t, socket.SetReadDeadline(time.Now().Add(harness.Patience)))
+	screen := websocket.JoinMessages(socket, "")
+	exchange := func(send, expect string) {
+		require.NoError(t, socket.WriteMessage(websocket.BinaryMessage, []byte(send)))
+		got := make([]byte, len(expect))
+		_, err := io.ReadFull(screen, got)
+		require.NoError(t, err)
+		require.Equal(t, expect, string(got))
+	}
+	exchange("", "RFB 003.008\n")
+	exchange("RFB 003.008\n", "\x01\x01")
+	exchange("\x01", "\x00\x00\x00\x00")
+	exchange("\x01", "\x07\x80\x04\x38") // 1920 by 1080
+
+	exchange("\x04\x01\x00\x00\x00\x00\x00a", "") // the key "a"
+	_, err = io.ReadAll(screen)
+	assert.True(t, websocket.IsCloseError(err, websocket.ClosePolicyViolation), "%v", err)
 }

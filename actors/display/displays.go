@@ -120,5 +120,5 @@ func (d *displays) askAll(call *kit.Call, request any) {
 }
 
 func notRunning(number int) error {
-	return fault.NotFound.New("display-%d is not running; open /display-%[1]d/ to start it", number)
+	return fault.NotFound.New("display-%d is not running; start it, or run a program on it", number)
 }
