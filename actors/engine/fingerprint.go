@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/params"
 )
 
 // DefaultFingerprint is used when none is named. It need not have a file.
@@ -53,7 +54,9 @@ func (c Config) readFingerprint(id string) (fingerprint msg.Fingerprint, err err
 	case err == nil:
 		decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
 		decoder.DisallowUnknownFields()
-		err = cmp.Or(decoder.Decode(&fingerprint), fingerprint.Validate())
+		if err = decoder.Decode(&fingerprint); err == nil {
+			err = params.Check(fingerprint)
+		}
 	}
 	if err != nil {
 		return fingerprint, fault.Invalid("fingerprintId", "%q cannot be used; fix %s: %v", id, path, err)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/params"
 )
 
 // Group is where operations live and who serves them.
@@ -98,7 +99,16 @@ func (o *Operation) BodyLimit() int64 {
 }
 
 // Streams reports whether the request takes its body as it arrives.
-func (o *Operation) Streams() bool { return shapeOf(o.Request).stream != nil }
+func (o *Operation) Streams() bool { return params.Streams(o.Request) }
+
+// Input is the parts of an HTTP request that hold parameters.
+type Input = params.Input
+
+// Bind makes the operation's request from input, and checks it.
+func (o *Operation) Bind(input Input) (any, error) { return params.Bind(o.Request, input) }
+
+// RequestSchema describes all of the operation's parameters as one object.
+func (o *Operation) RequestSchema() Object { return params.RequestSchema(o.Request) }
 
 // Failure is the body of every error.
 type Failure struct {

@@ -1,13 +1,19 @@
 package api
 
 import (
+	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/build"
+	"github.com/troupe-project/troupe/internal/params"
 )
+
+// Object is a part of a JSON Schema, or of the OpenAPI document.
+type Object = params.Object
 
 const overview = "Browsers and terminals behind one port. Choose browser-N, cdp-N, terminal-N or display-N " +
 	"by the end of the first host label, by the first path segment, or by the browser_id or terminal_id parameter. " +
@@ -42,7 +48,7 @@ func OpenAPI(operations []*Operation) Object {
 			},
 			"responses": Object{"Failure": Object{
 				"description": "An error.",
-				"content":     asJSON(schemas{answer: true}.of(reflect.TypeFor[Failure]())),
+				"content":     params.AsJSON(params.AnswerSchema(reflect.TypeFor[Failure]())),
 			}},
 		},
 	}
@@ -56,37 +62,18 @@ func (o *Operation) describe(route int, method, path string) Object {
 	if o.Open {
 		description["security"] = []Object{}
 	}
-	parameters := []Object{}
-	var body []*field
-	for _, f := range shapeOf(o.Request).fields {
-		switch {
-		case o.inBody(method, f):
-			body = append(body, f)
-		case f.source != pathOnly || strings.Contains(path, "{"+f.name+"}"):
-			parameters = append(parameters, parameter(f))
-		}
-	}
+	parameters, body := params.Describe(method, o.Request)
+	parameters = slices.DeleteFunc(append([]Object{}, parameters...), func(p Object) bool {
+		return p["in"] == "path" && !strings.Contains(path, fmt.Sprintf("{%s}", p["name"]))
+	})
 	description["parameters"] = o.withSelector(parameters, path)
 	switch {
 	case o.Streams():
 		description["requestBody"] = Object{"content": Object{"application/octet-stream": Object{}}}
 	case body != nil:
-		description["requestBody"] = Object{"content": asJSON(schemas{}.object(body))}
+		description["requestBody"] = Object{"content": params.AsJSON(body)}
 	}
 	return description
-}
-
-func parameter(f *field) Object {
-	described := Object{"name": f.name, "in": "query", "required": f.required}
-	if f.source == pathOnly {
-		described["in"], described["required"] = "path", true
-	}
-	if schema := (schemas{}).field(f); schema["properties"] != nil || schema["additionalProperties"] != nil {
-		described["content"] = asJSON(schema)
-	} else {
-		described["schema"] = schema
-	}
-	return described
 }
 
 // withSelector adds the parameter that picks an instance, unless it is there.
@@ -118,12 +105,10 @@ func (o *Operation) responses() Object {
 			content[mediaType] = Object{}
 		}
 	default:
-		content = asJSON(schemas{answer: true}.of(o.Answer))
+		content = params.AsJSON(params.AnswerSchema(o.Answer))
 	}
 	return Object{
 		status:    Object{"description": "Success.", "content": content},
 		"default": Object{"$ref": "#/components/responses/Failure"},
 	}
 }
-
-func asJSON(schema Object) Object { return Object{"application/json": Object{"schema": schema}} }

@@ -20,6 +20,7 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/httpapi/api"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/params"
 )
 
 // Error is a failure that the server answered.
@@ -68,7 +69,7 @@ func Call[Request, Answer any](ctx context.Context, c *Client, op api.Op[Request
 // Send is Call for an answer that is read as it arrives. The caller closes its body.
 func (c *Client) Send(ctx context.Context, op *api.Operation, id int, request any) (*http.Response, error) {
 	method, _ := api.SplitRoute(op.Routes[0])
-	input, err := op.Encode(method, request)
+	input, err := params.Encode(method, request)
 	if err != nil {
 		return nil, err
 	}

@@ -50,9 +50,19 @@ func (r RequestRules) Validate() error {
 	return nil
 }
 
-// Validate refuses a cookie that does not say where it belongs.
+// maxCookie is the most that browsers keep of a cookie's name and value together.
+const maxCookie = 4096
+
+// Validate refuses a cookie that cannot be sent, or does not say where it belongs.
 func (c Cookie) Validate() error {
+	breaksHeader := func(r rune) bool { return r == ';' || r < ' ' || r == 0x7f }
 	switch {
+	case strings.ContainsFunc(c.Name, breaksHeader) || strings.Contains(c.Name, "="):
+		return fault.Invalid("name", "cannot hold =, ; or a control character")
+	case strings.ContainsFunc(c.Value, breaksHeader):
+		return fault.Invalid("value", "cannot hold ; or a control character; percent-encode it")
+	case len(c.Name)+len(c.Value) > maxCookie:
+		return fault.Invalid("value", "is over the %d bytes that browsers keep, with the name", maxCookie)
 	case c.URL != "" && !HasScheme(c.URL, "http", "https"):
 		return fault.Invalid("url", "must be an absolute http or https URL")
 	case c.URL != "" && (c.Domain != "" || c.Path != ""):

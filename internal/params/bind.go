@@ -1,4 +1,4 @@
-package api
+package params
 
 import (
 	"bytes"
@@ -18,15 +18,23 @@ type Input struct {
 	Path  map[string]string
 	Query url.Values
 	Body  []byte
-	// Stream stands in for Body when the operation Streams.
+	// Stream stands in for Body when the request Streams.
 	Stream io.Reader
 }
 
-// Bind makes the operation's request from input, and checks it against its
-// rules. Parameters that the operation does not know are ignored.
-func (o *Operation) Bind(input Input) (any, error) {
-	request := reflect.New(o.Request).Elem()
-	s := shapeOf(o.Request)
+// Check applies a struct's rules to a value that did not come through Bind.
+func Check(value any) error {
+	body, err := json.Marshal(value)
+	if err == nil {
+		_, err = Bind(reflect.TypeOf(value), Input{Body: body})
+	}
+	return err
+}
+
+// Bind makes a request of type t from input, and checks it against its rules.
+// Parameters that it does not know are ignored.
+func Bind(t reflect.Type, input Input) (any, error) {
+	request, s := reflect.New(t).Elem(), shapeOf(t)
 	body, err := s.parseBody(input.Body)
 	if err != nil {
 		return nil, err

@@ -1,4 +1,4 @@
-package api
+package params
 
 import (
 	"encoding/json"
@@ -11,9 +11,9 @@ import (
 
 // Encode is the reverse of Bind. Parameters go in the body if the method has
 // one, else in the query.
-func (o *Operation) Encode(method string, request any) (Input, error) {
+func Encode(method string, request any) (Input, error) {
 	input := Input{Path: map[string]string{}, Query: url.Values{}}
-	s, value := shapeOf(o.Request), reflect.ValueOf(request)
+	s, value := shapeOf(reflect.TypeOf(request)), reflect.ValueOf(request)
 	if s.stream != nil {
 		input.Stream, _ = value.FieldByIndex(s.stream.Index).Interface().(io.Reader)
 	}
@@ -34,7 +34,7 @@ func (o *Operation) Encode(method string, request any) (Input, error) {
 		switch {
 		case f.source == pathOnly:
 			input.Path[f.name] = plain
-		case o.inBody(method, f):
+		case s.inBody(method, f):
 			body[f.name] = data
 		default:
 			input.Query.Set(f.name, plain)
@@ -48,6 +48,6 @@ func (o *Operation) Encode(method string, request any) (Input, error) {
 }
 
 // inBody reports whether a parameter belongs in the body of a request.
-func (o *Operation) inBody(method string, f *field) bool {
-	return f.source <= bodyOnly && method != "GET" && method != "DELETE" && !o.Streams()
+func (s *shape) inBody(method string, f *field) bool {
+	return f.source <= bodyOnly && method != "GET" && method != "DELETE" && s.stream == nil
 }

@@ -1,4 +1,4 @@
-package api
+package params
 
 import (
 	"encoding/base64"
@@ -11,7 +11,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -78,9 +77,6 @@ func decode(target reflect.Value, name string, value gjson.Result) error {
 		data, err := base64.StdEncoding.DecodeString(value.Str)
 		*slot = data
 		return expect(err == nil && value.Type == gjson.String, name, "a base64 string")
-	case *msg.ID:
-		*slot = msg.ID(value.String())
-		return expect(value.Type == gjson.String || value.Type == gjson.Number, name, "a string or a number")
 	}
 	switch target.Kind() {
 	case reflect.Pointer:
@@ -98,8 +94,8 @@ func decode(target reflect.Value, name string, value gjson.Result) error {
 		}
 		return nil
 	case reflect.String:
-		target.SetString(value.Str)
-		return expect(value.Type == gjson.String, name, "a string")
+		target.SetString(value.String())
+		return expect(value.Type == gjson.String || (value.Type == gjson.Number && takesNumber(target.Type())), name, "a string")
 	case reflect.Bool:
 		target.SetBool(value.Bool())
 		return expect(value.IsBool(), name, "true or false")

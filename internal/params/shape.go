@@ -1,7 +1,10 @@
-package api
+// Package params reads, writes and describes the parameters that a struct
+// declares in its tags, which package actors/msg explains.
+package params
 
 import (
 	"cmp"
+	"encoding/json"
 	"reflect"
 	"slices"
 	"strconv"
@@ -11,7 +14,7 @@ import (
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
-// shape is what the tags of a struct declare. Package msg explains them.
+// shape is what the tags of a struct declare.
 type shape struct {
 	fields []*field
 	// validators are the indexes of the embedded structs, and lastly the struct
@@ -48,6 +51,14 @@ type validator interface{ Validate() error }
 
 // nullable is implemented by msg.Nullable.
 type nullable interface{ Slot() any }
+
+// takesNumber reports whether t is a string that may be given as a number, as msg.ID may.
+func takesNumber(t reflect.Type) bool {
+	return t.Kind() == reflect.String && reflect.PointerTo(t).Implements(reflect.TypeFor[json.Unmarshaler]())
+}
+
+// Streams reports whether a request takes its body as it arrives.
+func Streams(request reflect.Type) bool { return shapeOf(request).stream != nil }
 
 var shapes sync.Map
 

@@ -1,21 +1,53 @@
-package api
+package params
 
 import (
 	"encoding/json"
 	"reflect"
 	"slices"
 	"time"
-
-	"github.com/troupe-project/troupe/actors/msg"
 )
 
 // Object is a part of a JSON Schema, or of the OpenAPI document.
 type Object = map[string]any
 
-// RequestSchema describes all of the operation's parameters as one object.
-func (o *Operation) RequestSchema() Object {
-	return schemas{}.object(shapeOf(o.Request).fields)
+// RequestSchema describes all of a request's parameters as one object.
+func RequestSchema(request reflect.Type) Object { return schemas{}.of(request) }
+
+// AnswerSchema describes a value as it is written.
+func AnswerSchema(answer reflect.Type) Object { return schemas{answer: true}.of(answer) }
+
+// Describe returns a request's OpenAPI parameters, and the schema of its JSON body if the method has one.
+func Describe(method string, request reflect.Type) (parameters []Object, body Object) {
+	s := shapeOf(request)
+	var inBody []*field
+	for _, f := range s.fields {
+		if s.inBody(method, f) {
+			inBody = append(inBody, f)
+		} else {
+			parameters = append(parameters, parameter(f))
+		}
+	}
+	if inBody != nil {
+		body = schemas{}.object(inBody)
+	}
+	return parameters, body
 }
+
+func parameter(f *field) Object {
+	described := Object{"name": f.name, "in": "query", "required": f.required}
+	if f.source == pathOnly {
+		described["in"], described["required"] = "path", true
+	}
+	if schema := (schemas{}).field(f); schema["properties"] != nil || schema["additionalProperties"] != nil {
+		described["content"] = AsJSON(schema)
+	} else {
+		described["schema"] = schema
+	}
+	return described
+}
+
+// AsJSON is the OpenAPI content of a schema.
+func AsJSON(schema Object) Object { return Object{"application/json": Object{"schema": schema}} }
 
 // schemas writes JSON Schemas for requests, or for answers.
 type schemas struct {
@@ -32,10 +64,6 @@ func (s schemas) of(t reflect.Type) Object {
 		return Object{}
 	case reflect.TypeFor[[]byte]():
 		return Object{"type": "string", "contentEncoding": "base64"}
-	case reflect.TypeFor[msg.ID]():
-		if !s.answer {
-			return Object{"type": []string{"string", "integer"}}
-		}
 	}
 	switch t.Kind() {
 	case reflect.Struct:
@@ -51,6 +79,9 @@ func (s schemas) of(t reflect.Type) Object {
 	case reflect.Interface:
 		return Object{}
 	case reflect.String:
+		if takesNumber(t) && !s.answer {
+			return Object{"type": []string{"string", "integer"}}
+		}
 		return Object{"type": "string"}
 	case reflect.Bool:
 		return Object{"type": "boolean"}

@@ -1,0 +1,182 @@
+package test
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/troupe-project/troupe/test/harness"
+)
+
+// signalBrowser signals an instance's browser, and returns the generation that it had.
+func signalBrowser(t *testing.T, browser harness.API, signal syscall.Signal) string {
+	meta := browser.Get("/metadata?start=false").OK()
+	require.NoError(t, syscall.Kill(int(meta.Get("pid").Int()), signal))
+	return meta.Get("instanceGeneration").Str
+}
+
+func awaitReplacement(t *testing.T, browser harness.API, generation string) {
+	harness.Eventually(t, "the browser is replaced", func() bool {
+		return browser.Get("/metadata?start=false").Get("instanceGeneration").Str != generation
+	})
+}
+
+func killBrowser(t *testing.T, browser harness.API) {
+	awaitReplacement(t, browser, signalBrowser(t, browser, syscall.SIGKILL))
+}
+
+func TestKilledBrowserComesBackFiveTimesAMinute(t *testing.T) {
+	site := harness.NewSite(t)
+	browser := harness.Shared(t).Browser(t)
+	page := site.Page("/page", "<title>Page</title>")
+	before := browser.Post("/cookies", JSON{"locale": "nl-NL", "cookies": []JSON{{"name": "login", "value": "1", "url": site.URL}}})
+	before.OK()
+	tab := open(browser, page)
+	never, arrived := site.Stall("/never")
+	cut := harness.Async(func() harness.Reply { return browser.Get("/browse", "url", never, "tabId", "1") })
+	<-arrived
+
+	killBrowser(t, browser)
+	(<-cut).Fails(502, "BROWSER_DISCONNECTED")
+	meta := browser.Get("/metadata").OK()
+	assert.JSONEq(t, `[1,"nl-NL",[1,2],3]`, meta.Get("[restarts,locale,tabs.#(crashed==true)#.id,tabs.#(isActive==true).id]").Raw)
+	assert.Equal(t, page, meta.Get("tabs.1.url").Str)
+	assert.Equal(t, []string{"login"}, cookieNames(browser))
+	browser.Get("/text", "tabId", tab).Fails(502, "PAGE_CRASHED")
+	browser.Post("/tab/close", JSON{"tabId": tab}).OK()
+
+	for range 5 {
+		killBrowser(t, browser)
+	}
+	assert.False(t, isRunning(browser))
+}
+
+func TestRestoreTabsLoadsTheirURLsAgain(t *testing.T) {
+	site := harness.NewSite(t)
+	browser := harness.Shared(t).Browser(t)
+	tab := browser.Get("/browse", "url", site.Page("/page", "Restored"), "restoreTabs", "true").OK().Get("tabId").Raw
+	killBrowser(t, browser)
+	harness.Eventually(t, "the page is back", func() bool { return browser.Get("/text").Text() == "Restored" })
+	assert.Equal(t, tab, browser.Get("/tabs").OK().Get("#(isActive==true).id").Raw)
+}
+
+func TestStuckOrCrashedTabHarmsNoOther(t *testing.T) {
+	site := harness.NewSite(t)
+	browser := harness.Shared(t).Browser(t)
+	healthy := open(browser, site.Page("/healthy", "Healthy"))
+
+	spinning := make(chan struct{})
+	site.HandleFunc("/spinning", func(http.ResponseWriter, *http.Request) { close(spinning) })
+	site.Page("/spin", `<script>onload = () => setTimeout(() => {
+		const x = new XMLHttpRequest(); x.open("GET", "/spinning", false); x.send(); while (true) {} }, 100)</script>`)
+	stuck := open(browser, site.OtherURL+"/spin")
+	<-spinning
+	waiting := harness.Async(func() harness.Reply { return browser.Get("/text", "tabId", stuck) })
+	assert.Equal(t, "Healthy", browser.Get("/text", "tabId", healthy).OK().Text())
+	browser.Get("/metadata").OK()
+	browser.Post("/tab/close", JSON{"tabId": stuck}).OK()
+	assert.Contains(t, []string{"BROWSER_DISCONNECTED", "TAB_NOT_FOUND"}, (<-waiting).Get("code").Str)
+
+	crashed := open(browser, site.OtherURL+"/healthy")
+	browser.Get("/browse", "url", "chrome://kill", "tabId", crashed, "timeoutMs", "5000")
+	harness.Eventually(t, "the tab is marked", func() bool { return browser.Get("/tabs").Get("#(crashed==true).id").Raw == crashed })
+	for _, route := range []string{"/eval", "/html", "/text", "/screenshot", "/pdf", "/browse"} {
+		browser.Get(route, "tabId", crashed, "script", "1", "url", "about:blank").Fails(502, "PAGE_CRASHED")
+	}
+	assert.JSONEq(t, `[2,true]`, browser.Post("/viewport", JSON{"viewport": JSON{"width": 500, "height": 400}}).OK().Get("[tabs,converged]").Raw)
+	browser.Post("/tab/close", JSON{"tabId": crashed}).OK()
+	assert.Equal(t, "Healthy", browser.Get("/text").OK().Text())
+}
+
+func TestFrozenBrowserIsListedReplacedAndStopped(t *testing.T) {
+	browser := harness.Start(t, "--hang-timeout", "4s").Browser(t)
+	browser.Get("/start").OK()
+	generation := signalBrowser(t, browser, syscall.SIGSTOP)
+	browser.Get("/tabs", "instanceGeneration", generation).OK()
+	awaitReplacement(t, browser, generation)
+	assert.Equal(t, "2", evaluate(browser, "1 + 1"))
+
+	signalBrowser(t, browser, syscall.SIGSTOP)
+	assert.False(t, harness.IsAlive(int(browser.Get("/stop").OK().Get("meta.pid").Int())))
+}
+
+// chromiumBehind returns a program that runs a shell script and then Chromium.
+func chromiumBehind(t *testing.T, script string) string {
+	path := filepath.Join(t.TempDir(), "chromium")
+	require.NoError(t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\nexec chromium-headless-shell \"$@\"\n"), 0o700))
+	return path
+}
+
+func TestBrowserThatHangsOnItsFirstLaunch(t *testing.T) {
+	server := harness.Start(t, "--launch-timeout", "6s", "--chromium", chromiumBehind(t, `mkdir "$0.ran" 2>/dev/null && exec sleep 600`))
+	browser := server.Browser(t)
+	assert.Contains(t, browser.Get("/start").Fails(500, "BROWSER_LAUNCH_ERROR").Get("error").Str, "did not come up within 6s")
+	browser.Get("/start").OK()
+}
+
+func TestLaunchGoesOnPastTheRequestTimeout(t *testing.T) {
+	program := chromiumBehind(t, `until [ -e "$0.go" ]; do sleep 0.05; done`)
+	server, site := harness.Start(t, "--request-timeout", "1s", "--chromium", program), harness.NewSite(t)
+	browser, cancelled := server.Browser(t), server.Browser(t)
+	late := browser.Get("/browse", "url", site.Page("/page", "")).Fails(504, "TIMEOUT")
+	assert.JSONEq(t, `{"phase":"launch","outcome":"unknown"}`, late.Get("details").Raw)
+
+	cancelled.Get("/start").Fails(504, "TIMEOUT")
+	assert.JSONEq(t, `{"message":"Stopped","meta":null}`, cancelled.Get("/stop").OK().Text())
+
+	require.NoError(t, os.WriteFile(program+".go", nil, 0o600))
+	harness.Eventually(t, "the instance is up", func() bool { return isRunning(browser) })
+	assert.JSONEq(t, `["about:blank"]`, browser.Get("/tabs").OK().Get("#.url").Raw)
+	assert.False(t, isRunning(cancelled))
+}
+
+func TestMissingOrBrokenBrowserIsNamed(t *testing.T) {
+	server := harness.New(t)
+	server.Serve(t, "--chromium", "/nowhere/chromium")
+	assert.Contains(t, server.Browser(t).Get("/start").Fails(500, "BROWSER_LAUNCH_ERROR").Get("error").Str, "/nowhere/chromium")
+	assert.Equal(t, "0", server.API(t).Get("/metrics").OK().Get("instances.total").Raw)
+
+	broken := harness.Start(t, "--chromium", chromiumBehind(t, "echo 'libnss3.so: not found' >&2; exit 127"))
+	assert.Contains(t, broken.Browser(t).Get("/start").Fails(500, "BROWSER_LAUNCH_ERROR").Get("error").Str, "libnss3.so")
+}
+
+func TestServerLeavesNothingBehindAndKeepsItsHistory(t *testing.T) {
+	server, site := harness.New(t), harness.NewSite(t)
+	temp, err := os.MkdirTemp("", "troupe-tmp")
+	require.NoError(t, err)
+	defer os.RemoveAll(temp)
+	server.Env = []string{"TMPDIR=" + temp}
+	scratch := filepath.Join(server.Home, "scratch")
+	browsersGone := func() bool { return len(harness.ProcessesWith("--user-data-dir="+server.Home)) == 0 }
+	startTwo := func(title string) {
+		server.At(t, "browser", 1, "").Get("/browse", "url", site.Page("/"+title, "<title>"+title+"</title>")).OK()
+		server.At(t, "browser", 2, "").Get("/start?profile=kept").OK()
+		require.False(t, browsersGone())
+	}
+
+	server.Serve(t)
+	startTwo("first")
+	server.Signal(syscall.SIGKILL)
+	harness.Eventually(t, "the browsers have gone", browsersGone)
+
+	server.Serve(t)
+	harness.Eventually(t, "throwaway profiles are swept", func() bool {
+		left, _ := os.ReadDir(scratch)
+		return len(left) == 0
+	})
+	assert.DirExists(t, filepath.Join(server.Home, "profiles", "kept"))
+	startTwo("second")
+	assert.Zero(t, server.Signal(syscall.SIGTERM))
+	assert.True(t, browsersGone())
+	assert.NoDirExists(t, scratch)
+	left, _ := os.ReadDir(temp)
+	assert.Empty(t, left)
+
+	server.Serve(t)
+	assert.Equal(t, `["second","first"]`, server.API(t).Get("/history").OK().Get("entries.#.title").Raw)
+}
