@@ -39,6 +39,12 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.PageFile.Operation:    servePageFile,
 
 	api.DisplaySocket.Operation: serveDisplaySocket,
+
+	api.ConnectBrowser.Operation:   serveBrowserSocket,
+	api.ConnectCDPTarget.Operation: serveTargetSocket,
+	api.OpenCDPTarget.Operation:    serveNewTarget,
+	api.OpenDevTools.Operation:     serveDevTools,
+	api.GetDevToolsFile.Operation:  serveDevToolsFile,
 }
 
 func (s *Server) handle(ctx *fasthttp.RequestCtx) {
@@ -92,6 +98,9 @@ func (x *exchange) route() (err error) {
 		x.input.Query.Add(string(key), string(value))
 	}
 	if x.address, err = parseAddress(hostOf(x.http), string(x.http.URI().PathOriginal())); err != nil {
+		return err
+	}
+	if err := x.resolveCDPPath(); err != nil {
 		return err
 	}
 	x.op, x.input.Path, err = x.server.routes.find(x.http, x.address)

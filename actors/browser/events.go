@@ -63,6 +63,9 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 	case driver.Exchanged:
 		i.logExchange(e, event.Exchange)
 		i.cookiesMayHaveChanged()
+	case driver.DialogOpened:
+		i.tellIfWatched(e)
+		e.actor.Tell(event)
 	default:
 		e.actor.Tell(event)
 	}

@@ -226,6 +226,6 @@ func (i *instance) serveData(call *kit.Call) {
 	case msg.DeleteDownload:
 		i.deleteDownload(call, request.ID)
 	default:
-		call.Refuse()
+		i.serveRelay(call)
 	}
 }

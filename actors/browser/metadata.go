@@ -57,7 +57,7 @@ func (i *instance) metadata(call *kit.Call) msg.Metadata {
 }
 
 func (i *instance) devToolsURLs(caller msg.Caller) msg.DevToolsURLs {
-	if options := i.plan.Options; options.Browser == msg.Firefox || !msg.Or(options.UseRemoteDebuggingPort, true) {
+	if _, err := i.relay(); err != nil {
 		return msg.DevToolsURLs{}
 	}
 	return msg.DevToolsURLs{

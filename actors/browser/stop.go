@@ -51,6 +51,7 @@ func (i *instance) stop(why ending, done func()) {
 func (i *instance) endRun(why ending, next func()) {
 	run, scratch := i.run, i.scratch
 	i.self.Log().Info("stopping browser", "reason", why.reason)
+	i.dismissClients(why.reason)
 	i.phase = phaseStopping
 	i.browserLost()
 	kit.Beside(i.self, func() (any, error) {

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// watcherGrace is how long a watcher may leave a dialog in the way of a read.
+	// watcherGrace is how long a watcher may leave a dialog in the way of a request.
 	watcherGrace = time.Second
 	// maxUnreported bounds the dialogs that are kept for the next answer.
 	maxUnreported = 20
@@ -34,7 +34,7 @@ func (t *tab) settleDialog() {
 	dialog := t.dialogs.open
 	switch {
 	case dialog == nil:
-	case !t.dialogs.watched || t.controller != nil:
+	case !t.dialogs.watched:
 		t.dismissDialog()
 	case t.running > 0:
 		t.self.After(watcherGrace, func() {

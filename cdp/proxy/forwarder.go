@@ -49,7 +49,7 @@ func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	if settings == (web.Proxy{}) {
 		return nil, nil
 	}
-	upstream, err := parse(settings)
+	server, err := settings.Parse()
 	if err != nil {
 		return nil, err
 	}
@@ -59,10 +59,10 @@ func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	f := &Forwarder{
-		SOCKS:    upstream.isSOCKS(),
+		SOCKS:    server.IsSOCKS(),
 		Address:  listener.Addr().(*net.TCPAddr),
 		Bypass:   strings.FieldsFunc(settings.Bypass, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }),
-		upstream: upstream,
+		upstream: upstream(server),
 		rules:    rules.New(web.RequestRules{AllowDomains: allowDomains}),
 	}
 	f.stop = func() {

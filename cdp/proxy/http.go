@@ -80,6 +80,6 @@ func (u upstream) authorize(head []byte) []byte {
 	if !u.hasCredentials() {
 		return head
 	}
-	credentials := base64.StdEncoding.EncodeToString([]byte(u.username + ":" + u.password))
+	credentials := base64.StdEncoding.EncodeToString([]byte(u.Username + ":" + u.Password))
 	return slices.Concat(head[:len(head)-len("\r\n")], []byte("Proxy-Authorization: Basic "+credentials+"\r\n\r\n"))
 }

@@ -103,26 +103,9 @@ func TestHeadsPassUnchangedButForTheCredentials(t *testing.T) {
 			want.WriteString(head + "Proxy-Authorization: Basic YTpi\r\n\r\n" + body)
 		}
 		in.WriteString("GET /as-a-site HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
-		forwarder := Forwarder{upstream: upstream{username: "a", password: "b"}, rules: rules.New(web.RequestRules{})}
+		forwarder := Forwarder{upstream: upstream{Username: "a", Password: "b"}, rules: rules.New(web.RequestRules{})}
 		err := forwarder.sendRequests(&got, bufio.NewReader(strings.NewReader(in.String())))
 		require.ErrorContains(t, err, "not a browser's request")
 		require.Equal(t, want.String(), got.String())
 	})
-}
-
-func TestSettings(t *testing.T) {
-	for server, want := range map[string]upstream{
-		"proxy.test:3128":            {"http", "proxy.test:3128", "", ""},
-		" HTTPS://proxy.test/ ":      {"https", "proxy.test:443", "", ""},
-		"socks5h://me:p%40ss@[::1]/": {"socks5h", "[::1]:1080", "me", "p@ss"},
-	} {
-		got, err := parse(web.Proxy{Server: server})
-		require.NoError(t, err)
-		assert.Equal(t, want, got)
-	}
-	for _, server := range []string{"", "ftp://me:secret@a", "http://me:secret%@a", "http://a:99999", "http://me:1/secret@a", "http://"} {
-		err := Check(web.Proxy{Server: server, Username: "me"})
-		assert.ErrorContains(t, err, "proxyServer", server)
-		assert.NotContains(t, err.Error(), "secret")
-	}
 }

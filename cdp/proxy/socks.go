@@ -82,7 +82,7 @@ func (u upstream) logIn(server net.Conn) error {
 		return u.refused()
 	}
 	// Some servers refuse by hanging up.
-	verdict, err := ask(server, []byte{passwordVersion}, counted([]byte(u.username)), counted([]byte(u.password)))
+	verdict, err := ask(server, []byte{passwordVersion}, counted([]byte(u.Username)), counted([]byte(u.Password)))
 	switch {
 	case errors.Is(err, io.EOF) || (err == nil && verdict[1] != passwordOK):
 		return u.refused()

@@ -53,7 +53,7 @@ func parseCommand(frame []byte) (command, *wire.Error) {
 func (c *Client) Handle(frame []byte) {
 	cmd, refusal := parseCommand(frame)
 	if refusal != nil {
-		c.answer(cmd, nil, refusal)
+		c.answer(command{ID: cmd.ID}, nil, refusal)
 		return
 	}
 	c.mu.Lock()

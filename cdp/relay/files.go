@@ -30,9 +30,6 @@ func (r *Relay) Upload(name string, content io.Reader) (path string, size int64,
 }
 
 func (r *Relay) store(name string, content io.Reader) (path string, size int64, err error) {
-	if err := os.MkdirAll(r.config.FilesDir, 0o700); err != nil {
-		return "", 0, err
-	}
 	dir, err := os.MkdirTemp(r.config.FilesDir, "upload-")
 	if err != nil {
 		return "", 0, err

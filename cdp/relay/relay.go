@@ -11,7 +11,6 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -37,10 +36,9 @@ type Relay struct {
 	config   Config
 	frontEnd frontEnd
 
-	mu       sync.Mutex
-	clients  map[*Client]struct{}
-	ended    *Ending
-	lastLeft time.Time
+	mu      sync.Mutex
+	clients map[*Client]struct{}
+	ended   *Ending
 }
 
 // New returns a relay without clients. It costs nothing until it is used, and
@@ -89,15 +87,8 @@ func (r *Relay) End(reason string) {
 	}
 }
 
-// LastUsed is now while a client is connected, else when the last one left.
-func (r *Relay) LastUsed() time.Time {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if len(r.clients) > 0 {
-		return time.Now()
-	}
-	return r.lastLeft
-}
+// Gone reports whether the browser has closed its pipe.
+func (r *Relay) Gone() bool { return r.conn.Session("").Err() != nil }
 
 // Watches reports whether a client hears of the target's dialogs, and so may
 // want to answer them.
@@ -124,7 +115,6 @@ func (r *Relay) forget(client *Client) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	delete(r.clients, client)
-	r.lastLeft = time.Now()
 }
 
 // openBrowserSession returns a session whose targets, contexts and overrides all

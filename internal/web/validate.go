@@ -27,14 +27,6 @@ func (i Identity) Validate() error {
 	return nil
 }
 
-// Validate refuses a proxy that is not a URL of a known kind.
-func (p Proxy) Validate() error {
-	if p.Server != "" && !HasScheme(p.Server, "http", "https", "socks5", "socks5h") {
-		return fault.Invalid("proxyServer", "must be an http, https, socks5 or socks5h URL, like socks5://127.0.0.1:9050")
-	}
-	return nil
-}
-
 // Validate refuses headers that cannot be sent, and domains that are URLs.
 func (r RequestRules) Validate() error {
 	for name, value := range r.ExtraHeaders {

@@ -1,0 +1,27 @@
+package test
+
+import (
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/troupe-project/troupe/cdp/proxy/proxytest"
+	"github.com/troupe-project/troupe/test/harness"
+)
+
+func TestProxyWithAPassword(t *testing.T) {
+	server, site := harness.Shared(t), harness.NewSite(t)
+	browser := server.Browser(t)
+	site.Page("/page", "<title>Proxied</title><img src=/image>")
+	site.HandleFunc("/image", func(http.ResponseWriter, *http.Request) { t.Error("a blocked image was requested") })
+	const page = "http://only-the-proxy-knows.test/page"
+
+	refused := browser.Post("/browse", JSON{
+		"url": page, "blockResources": []string{"image"},
+		"proxyServer": proxytest.Start(t, "socks5", site.URL), "proxyUsername": proxytest.Username, "proxyPassword": "wrong-s3cret",
+	}).Fails(502, "NAVIGATION_PROXY_AUTH_FAILED")
+	meta := browser.Get("/restart", "proxyPassword", proxytest.Password).OK()
+	assert.Equal(t, "Proxied", browser.Get("/browse", "url", page).OK().Get("title").Str)
+	assert.NotContains(t, refused.Text()+meta.Text()+server.Log(), "s3cret")
+}
