@@ -6,7 +6,11 @@
 // A Screen is not safe for concurrent use.
 package screen
 
-import "github.com/charmbracelet/x/ansi"
+import (
+	"unsafe"
+
+	"github.com/charmbracelet/x/ansi"
+)
 
 // Limits of a screen. Sizes beyond them are clamped.
 const (
@@ -63,6 +67,16 @@ func (s *Screen) Modes() Modes { return s.modes }
 // ScrollbackLines returns how many rows are kept above the visible ones. The
 // alternate screen has none.
 func (s *Screen) ScrollbackLines() int { return s.active.history() }
+
+// Bytes returns how much memory the rows take.
+func (s *Screen) Bytes() (total int) {
+	for _, g := range s.grids() {
+		for _, line := range g.ring {
+			total += int(unsafe.Sizeof(line)) + cap(line.plain) + cap(line.cells)*int(unsafe.Sizeof(cell{}))
+		}
+	}
+	return total
+}
 
 // Alternate reports whether a full-screen program has switched screens.
 func (s *Screen) Alternate() bool { return s.active != s.primary }
