@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/stitch"
 	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -55,8 +56,9 @@ func (p *page) Screenshot(ctx context.Context, shot driver.Shot) ([]byte, error)
 		return p.capture(ctx, shot, false)
 	}
 	var layout struct {
-		CSSContentSize    web.Rect
-		CSSVisualViewport struct{ PageX, PageY, ClientWidth, ClientHeight float64 }
+		// ContentSize is in device pixels of the real screen, which emulation does not change.
+		ContentSize, CSSContentSize web.Rect
+		CSSVisualViewport           struct{ PageX, PageY, ClientWidth, ClientHeight float64 }
 	}
 	if err := p.call(ctx, "Page.getLayoutMetrics", nil, &layout); err != nil {
 		return nil, err
@@ -67,7 +69,11 @@ func (p *page) Screenshot(ctx context.Context, shot driver.Shot) ([]byte, error)
 	area, view := *shot.Clip, layout.CSSVisualViewport
 	inView := area.X >= view.PageX && area.X+area.Width <= view.PageX+view.ClientWidth &&
 		area.Y >= view.PageY && area.Y+area.Height <= view.PageY+view.ClientHeight
-	return p.capture(ctx, shot, !inView)
+	scale := layout.ContentSize.Width / max(1, layout.CSSContentSize.Width)
+	if viewport := p.viewport.Load(); viewport != nil {
+		scale = viewport.DeviceScaleFactor
+	}
+	return stitch.Take(shot, scale, func(strip driver.Shot) ([]byte, error) { return p.capture(ctx, strip, !inView) })
 }
 
 // capture takes one picture. Going beyond the viewport makes the page lay itself out twice.
