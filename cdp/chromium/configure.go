@@ -1,6 +1,8 @@
 package chromium
 
 import (
+	"strings"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/wire"
@@ -61,13 +63,17 @@ func (s *session) adoptSharedWorker(target attachment) {
 	target.wire.Listen(func(method string, params []byte) {
 		switch method {
 		case "Fetch.requestPaused":
-			s.judge(target.wire, gjson.ParseBytes(params))
+			// Such workers have little use for XMLHttpRequest.
+			paused := gjson.ParseBytes(params)
+			s.judge(target.wire, paused, strings.Replace(typeOf(paused), "xhr", "fetch", 1))
 		case "Inspector.targetReloadedAfterCrash":
 			// A stopped worker is starting again, and is held again.
+			s.disguiseWorker(target.wire)
 			target.resume()
 		}
 	})
 	s.configure(target)
+	s.disguiseWorker(target.wire)
 	target.resume()
 }
 

@@ -3,6 +3,8 @@ package chromium
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -40,6 +42,10 @@ func (s *session) Cookies(ctx context.Context) ([]web.Cookie, error) {
 func (s *session) SetCookies(ctx context.Context, cookies []web.Cookie) error {
 	params := make([]cookie, len(cookies))
 	for i, given := range cookies {
+		// The browser would drop such a cookie without a word, and set the rest.
+		if given.SameSite == "None" && !given.Secure && !strings.HasPrefix(strings.ToLower(given.URL), "https:") {
+			return fault.Invalid(fmt.Sprintf("cookies[%d].sameSite", i), "may be None only when secure is true")
+		}
 		params[i] = cookie{Cookie: given, Expires: max(0, given.Expires)}
 		if given.PartitionKey != "" {
 			params[i].Partition = &partition{TopLevelSite: given.PartitionKey, HasCrossSiteAncestor: true}

@@ -3,6 +3,7 @@ package chromium
 import (
 	"context"
 	"encoding/json"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -29,6 +30,9 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	}
 	switch {
 	case err == nil:
+		if !p.titleIsWatched() && strings.Contains(script, "title") {
+			p.readTitle(ctx)
+		}
 		return evaluate.Decode(answer.Get("value").Str)
 	case ctx.Err() != nil:
 		p.terminateScript()

@@ -63,7 +63,7 @@ var baseFlags = []string{
 }
 
 // commandLine returns the browser's arguments. The caller's come last, and so win.
-func commandLine(launch driver.Launch, route route) []string {
+func commandLine(launch driver.Launch, route route, agent string) []string {
 	flags := append(slices.Clone(baseFlags), "--user-data-dir="+launch.ProfileDir)
 	add := func(when bool, more ...string) {
 		if when {
@@ -75,6 +75,7 @@ func commandLine(launch driver.Launch, route route) []string {
 		// A headless browser would otherwise say that it has no mouse.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	add(launch.Stealth, "--disable-blink-features=AutomationControlled")
+	add(agent != "", "--user-agent="+agent)
 	add(os.Geteuid() == 0, "--no-sandbox")
 	add(sharedMemoryIsSmall(), "--disable-dev-shm-usage")
 	add(!launch.QUIC, "--disable-quic")

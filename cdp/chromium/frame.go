@@ -25,6 +25,10 @@ func (p *page) MainFrame() driver.Frame { return p.frames.top }
 
 func (f *frame) Call(ctx context.Context, call driver.Call, result any) error {
 	returned, _, err := f.invoke(ctx, libraryWorld, call, true)
+	// Input may follow, and change the title.
+	if state, _ := f.page.state.State(); err == nil && !f.page.titleIsWatched() {
+		go f.page.watchTitle(state.Document)
+	}
 	if value := returned.Get("value"); err == nil && result != nil && value.Exists() {
 		return json.Unmarshal([]byte(value.Raw), result)
 	}

@@ -40,6 +40,12 @@ func (t *frameTree) has(id string) bool {
 	return t.byID[id] != nil
 }
 
+func (t *frameTree) count() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.byID)
+}
+
 // child returns the frame with an id, adding it under its parent if it is new.
 func (t *frameTree) child(parentID, id string) *frame {
 	t.mu.Lock()

@@ -3,9 +3,16 @@ package chromium
 import (
 	"cmp"
 	"context"
+	_ "embed"
 	"encoding/json"
+	"fmt"
+	"runtime"
 	"strings"
+	"sync"
 
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/install"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -17,17 +24,57 @@ type agentOverride struct {
 	Hints          *clientHints `json:"userAgentMetadata,omitempty"`
 }
 
+func hidesHeadless(launch driver.Launch) bool { return launch.Stealth && launch.Headless }
+
+// versions remembers the version of each executable, since asking takes a run of it.
+var versions sync.Map
+
+// launchAgent returns the string for --user-agent, if any. Only that flag reaches
+// shared and service workers and the browser's own requests. It empties the
+// client hints, which each target's override fills again.
+func launchAgent(ctx context.Context, launch driver.Launch) string {
+	if agent := launch.Settings.Identity.UserAgent; agent != "" || !hidesHeadless(launch) {
+		return agent
+	}
+	known, _ := versions.Load(launch.Executable)
+	version, _ := known.(string)
+	if version == "" {
+		version = install.VersionOf(ctx, launch.Executable)
+	}
+	if version == "" {
+		return ""
+	}
+	// All but the major version is frozen: https://www.chromium.org/updates/ua-reduction/
+	platform := "X11; Linux x86_64"
+	if runtime.GOOS == "darwin" {
+		platform = "Macintosh; Intel Mac OS X 10_15_7"
+	}
+	return fmt.Sprintf("Mozilla/5.0 (%s) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%s.0.0.0 Safari/537.36", platform, majorOf(version))
+}
+
+//go:embed disguise.js
+var disguiseFunction string
+
+// disguiseWorker corrects the navigator of a held shared or service worker, which no override does.
+func (s *session) disguiseWorker(worker *wire.Session) {
+	if s.agent == nil || s.agent.UserAgent == s.process.nativeIdentity().UserAgent && s.settings.Identity.UserAgent == "" {
+		return
+	}
+	values, _ := json.Marshal(map[string]string{
+		"userAgent": s.agent.UserAgent, "appVersion": strings.TrimPrefix(s.agent.UserAgent, "Mozilla/"), "platform": s.agent.Platform,
+	})
+	worker.Send("Runtime.evaluate", object{"expression": "(" + disguiseFunction + ")(" + string(values) + ")", "silent": true})
+}
+
 // agentFor returns the override for an identity, or nil if it needs none.
 func (p *Process) agentFor(identity web.Identity) *agentOverride {
-	native := p.nativeIdentity().UserAgent
-	agent := native
-	if p.launch.Stealth {
-		agent = strings.Replace(native, "HeadlessChrome/", "Chrome/", 1)
-	}
-	agent = cmp.Or(identity.UserAgent, agent)
-	if agent == native && identity.Locale == "" {
+	agent := p.nativeIdentity().UserAgent
+	if hidesHeadless(p.launch) {
+		agent = strings.Replace(agent, "HeadlessChrome/", "Chrome/", 1)
+	} else if identity.UserAgent == "" && identity.Locale == "" && p.launch.Settings.Identity.UserAgent == "" {
 		return nil
 	}
+	agent = cmp.Or(identity.UserAgent, agent)
 	system := systemOf(agent)
 	return &agentOverride{
 		UserAgent:      agent,
@@ -64,7 +111,7 @@ func (s *session) Identity() web.Identity {
 
 // learnNativeIdentity asks a blank page for the browser's own locale and time
 // zone, unless the session overrides them or an earlier one has asked.
-func (s *session) learnNativeIdentity(ctx context.Context, blank *page) error {
+func (s *session) learnNativeIdentity(ctx context.Context, blank driver.Page) error {
 	known := s.Identity()
 	if known.Locale != "" && known.TimezoneID != "" {
 		return nil

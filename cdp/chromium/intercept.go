@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -36,9 +37,27 @@ func pausePatterns(rules web.RequestRules) []object {
 }
 
 // judge answers a paused request by the session's rules.
-func (s *session) judge(from *wire.Session, paused gjson.Result) {
-	kind := strings.ToLower(paused.Get("resourceType").Str)
-	release(from, paused, !s.rules.Blocks(paused.Get("request.url").Str, kind))
+func (s *session) judge(from *wire.Session, paused gjson.Result, resourceType string) {
+	release(from, paused, !s.rules.Blocks(paused.Get("request.url").Str, resourceType))
+}
+
+func typeOf(paused gjson.Result) string { return strings.ToLower(paused.Get("resourceType").Str) }
+
+// scriptedTypes all pause as "xhr". Only the Network domain, whose word may come later, tells them apart.
+var scriptedTypes = []string{"xhr", "fetch", "eventsource"}
+
+// judge answers one of the page's paused requests, once enough is known of it.
+func (p *page) judge(from *wire.Session, paused gjson.Result) {
+	s, id := p.session, paused.Get("networkId").Str
+	matters := slices.ContainsFunc(s.settings.Rules.BlockResources, func(kind string) bool { return slices.Contains(scriptedTypes, kind) })
+	switch known := p.requests[id]; {
+	case typeOf(paused) != "xhr" || !matters || id == "":
+		s.judge(from, paused, typeOf(paused))
+	case known != nil:
+		s.judge(from, paused, known.ResourceType)
+	default:
+		p.untyped[id] = func(resourceType string) { s.judge(from, paused, resourceType) }
+	}
 }
 
 // fileRequested answers a request for a local file, whichever client caused it.

@@ -24,8 +24,14 @@ func (p *page) pageEvent(method string, event gjson.Result) {
 	case "Page.frameNavigated":
 		p.frameNavigated(event.Get("frame"))
 	case "Page.javascriptDialogOpening":
+		p.leaving = event.Get("type").Str == "beforeunload"
 		p.emit(driver.DialogOpened{Dialog: web.Dialog{Type: event.Get("type").Str, Message: event.Get("message").Str}})
 	case "Page.javascriptDialogClosed":
+		// A page that is kept from unloading says no more of its navigation.
+		if p.leaving && !event.Get("result").Bool() {
+			p.setNavigating(false)
+			p.travel(func(j *journey) { j.stopped = true })
+		}
 		p.emit(driver.DialogClosed{})
 	default:
 		if event.Get("frameId").Str == p.id {
@@ -50,11 +56,9 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	case "Page.lifecycleEvent":
 		switch event.Get("name").Str {
 		case "DOMContentLoaded":
-			p.state.Reach(web.DOMContentLoaded)
-			p.refreshTitle()
+			p.loaded(web.DOMContentLoaded)
 		case "load":
-			p.state.Reach(web.Loaded)
-			p.refreshTitle()
+			p.loaded(web.Loaded)
 		}
 	case "Page.frameStoppedLoading":
 		// A load that was cut short fires no load event, and never will.
@@ -70,7 +74,8 @@ func (p *page) setNavigating(navigating bool) {
 func (p *page) frameNavigated(frame gjson.Result) {
 	id := frame.Get("id").Str
 	p.frames.renew(id)
-	if !p.errand {
+	// Frames of other sites, in other processes, have storage of their own that is not exported.
+	if at, _ := p.frames.child(frame.Get("parentId").Str, id).locate(""); at.wire == p.wire && !p.errand.Load() {
 		p.session.noteOrigin(frame.Get("securityOrigin").Str)
 	}
 	if id == p.id {
@@ -123,7 +128,7 @@ func (p *page) movedWithinDocument(url string) {
 
 // catchUp learns where a page is that had begun to load before it was attached.
 func (p *page) catchUp(target attachment) {
-	if target.url == "" || target.url == pagestate.Blank || p.errand {
+	if target.url == "" || target.url == pagestate.Blank {
 		return
 	}
 	p.wire.Forward("Page.getFrameTree", nil, func(result []byte, err error) {
@@ -134,29 +139,4 @@ func (p *page) catchUp(target attachment) {
 			p.wire.Send("Page.setLifecycleEventsEnabled", object{"enabled": true})
 		}
 	})
-}
-
-// refreshTitle asks the browser for the title. The page itself may be too busy to answer.
-func (p *page) refreshTitle() {
-	asked, _ := p.state.State()
-	p.wire.Forward("Page.getNavigationHistory", nil, func(history []byte, err error) {
-		if err == nil {
-			p.setTitle(asked.Document, titleIn(history))
-		}
-	})
-}
-
-func titleIn(history []byte) string {
-	return gjson.GetBytes(history, "entries."+gjson.GetBytes(history, "currentIndex").Raw+".title").Str
-}
-
-func (p *page) setTitle(document int, title string) {
-	changed := p.state.Update(func(s *driver.State) {
-		if s.Document == document {
-			s.Title = title
-		}
-	})
-	if changed {
-		p.emit(driver.Titled{Title: title})
-	}
 }

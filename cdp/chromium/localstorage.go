@@ -2,9 +2,11 @@ package chromium
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
+	"log/slog"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -20,9 +22,6 @@ import (
 // maxOrigins bounds the origins that a session remembers having visited.
 const maxOrigins = 10_000
 
-// errandURL marks a page that the driver opens for itself. No site can guess it.
-var errandURL = pagestate.Blank + "#" + rand.Text()
-
 func (s *session) noteOrigin(origin string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -31,10 +30,34 @@ func (s *session) noteOrigin(origin string) {
 	}
 }
 
-func (s *session) LocalStorage(ctx context.Context) ([]web.OriginStorage, error) {
+func (s *session) visitedOrigins() []string {
 	s.mu.Lock()
-	origins := slices.Sorted(maps.Keys(s.origins))
-	s.mu.Unlock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.origins))
+}
+
+// originsFile carries a profile's visited origins to its next run, since the browser will not list them.
+func (s *session) originsFile() string {
+	return filepath.Join(s.process.launch.ProfileDir, "Visited Origins")
+}
+
+func (s *session) loadOrigins() {
+	saved, _ := os.ReadFile(s.originsFile())
+	for origin := range strings.FieldsSeq(string(saved)) {
+		s.noteOrigin(origin)
+	}
+}
+
+func (s *session) saveOrigins() {
+	if origins := s.visitedOrigins(); len(origins) > 0 {
+		if err := replaceFile(s.originsFile(), []byte(strings.Join(origins, "\n"))); err != nil {
+			slog.Warn("a profile's visited origins were not saved", "error", err)
+		}
+	}
+}
+
+func (s *session) LocalStorage(ctx context.Context) ([]web.OriginStorage, error) {
+	origins := s.visitedOrigins()
 	stored := []web.OriginStorage{}
 	err := s.visitOffline(ctx, origins, func(i int, errand *page) error {
 		const read = `Array.from({length: localStorage.length}, (_, i) => localStorage.key(i)).sort()
@@ -78,7 +101,7 @@ func (s *session) visitOffline(ctx context.Context, origins []string, visit func
 	if len(origins) == 0 {
 		return nil
 	}
-	errand, err := s.newPage(ctx, errandURL)
+	errand, err := s.newErrand(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,6 +116,24 @@ func (s *session) visitOffline(ctx context.Context, origins []string, visit func
 		}
 	}
 	return err
+}
+
+// newErrand opens a page that the observer never hears of. It is known only by
+// the browser's reply, so until then no new page is announced unless it does something.
+func (s *session) newErrand(ctx context.Context) (*page, error) {
+	s.errandsOpening.Add(1)
+	defer func() {
+		if s.errandsOpening.Add(-1) == 0 {
+			for _, page := range s.process.pagesOf(s) {
+				page.announce()
+			}
+		}
+	}()
+	errand, err := s.newPage(ctx, object{"url": pagestate.Blank, "background": true})
+	if err == nil {
+		errand.errand.Store(true)
+	}
+	return errand, err
 }
 
 func serveEmptyPage(from *wire.Session, paused gjson.Result) {

@@ -2,7 +2,6 @@ package chromium
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -179,12 +178,11 @@ func (p *page) arrive(ctx context.Context, j *journey, until web.LoadState) (dri
 	if err != nil {
 		return driver.Arrival{}, err
 	}
-	arrival := driver.Arrival{URL: state.URL, Title: state.Title}
-	var history json.RawMessage
-	if p.call(ctx, "Page.getNavigationHistory", nil, &history) == nil {
-		arrival.Title = titleIn(history)
-		p.setTitle(state.Document, arrival.Title)
+	p.readTitle(ctx)
+	if now, _ := p.state.State(); now.Document == state.Document {
+		state = now
 	}
+	arrival := driver.Arrival{URL: state.URL, Title: state.Title}
 	p.mu.Lock()
 	last := j.last
 	p.mu.Unlock()

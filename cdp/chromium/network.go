@@ -74,6 +74,11 @@ func (p *page) requested(event gjson.Result) {
 	} else if id == loaderID && event.Get("frameId").Str == p.id {
 		p.incoming = documentRequest{loaderID: id, url: url + sent.Get("urlFragment").Str}
 	}
+	resourceType := strings.ToLower(text(event, "type"))
+	if judge := p.untyped[id]; judge != nil {
+		delete(p.untyped, id)
+		judge(resourceType)
+	}
 	if strings.HasPrefix(url, "data:") || len(p.requests) >= maxOpenRequests {
 		return
 	}
@@ -85,7 +90,7 @@ func (p *page) requested(event gjson.Result) {
 			Started:        time.UnixMicro(int64(event.Get("wallTime").Num * 1e6)),
 			Method:         text(sent, "method"),
 			URL:            url,
-			ResourceType:   strings.ToLower(text(event, "type")),
+			ResourceType:   resourceType,
 			RequestHeaders: headersIn(sent),
 		},
 	}
@@ -116,6 +121,7 @@ func (p *page) answered(event, response gjson.Result) {
 // forgetRequestsBefore drops those of earlier documents, whose end is not always reported.
 func (p *page) forgetRequestsBefore(loaderID string) {
 	maps.DeleteFunc(p.requests, func(_ string, r *request) bool { return r.loaderID != loaderID })
+	clear(p.untyped)
 }
 
 // text returns a string field that does not keep the whole event in memory.

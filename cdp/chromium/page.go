@@ -23,7 +23,7 @@ type page struct {
 	wire  *wire.Session
 	state *pagestate.Tracker
 	// errand marks a page that the driver uses itself, and nobody hears of.
-	errand bool
+	errand atomic.Bool
 	// setup holds the replies to the commands that made the page ready.
 	setup []*wire.Pending
 	// closed is closed once the observer has heard so.
@@ -35,19 +35,27 @@ type page struct {
 	console    consoleQueue
 	allowFiles atomic.Bool
 	viewport   atomic.Pointer[web.Viewport]
+	// watched is one more than the number of the document whose title is watched.
+	watched atomic.Int64
 
 	// These belong to the read loop.
 	requests map[string]*request
 	// incoming is the request for the next top document.
 	incoming documentRequest
+	// untyped holds the answers to paused requests whose type is not known yet.
+	untyped map[string]func(resourceType string)
+	// leaving is set while the last dialog was a beforeunload.
+	leaving bool
 
 	mu      sync.Mutex
 	journey *journey
 	// helpers are the page's frames in other processes, and its workers.
 	helpers map[*wire.Session]struct{}
 
-	// silent is set, under the session's telling, once PageClosed has been sent.
-	silent bool
+	// These are guarded by the session's telling. Opening is nil once it has
+	// been sent, and silent is set once PageClosed has.
+	opening *driver.PageOpened
+	silent  bool
 }
 
 func newPage(s *session, target attachment) *page {
@@ -56,7 +64,8 @@ func newPage(s *session, target attachment) *page {
 		id:       target.id,
 		wire:     target.wire,
 		state:    pagestate.New(),
-		errand:   target.url == errandURL,
+		untyped:  map[string]func(string){},
+		opening:  &driver.PageOpened{},
 		closed:   make(chan struct{}),
 		drawing:  make(chan struct{}, 1),
 		requests: map[string]*request{},
@@ -134,10 +143,10 @@ func (p *page) targetEvent(from *wire.Session, method string, params []byte) {
 	case "Target.detachedFromTarget":
 		p.sessions()
 	case "Fetch.requestPaused":
-		if p.errand {
+		if p.errand.Load() {
 			serveEmptyPage(from, gjson.ParseBytes(params))
 		} else {
-			p.session.judge(from, gjson.ParseBytes(params))
+			p.judge(from, gjson.ParseBytes(params))
 		}
 	case "Inspector.targetCrashed":
 		if from == p.wire && p.state.End(pagestate.ErrCrashed) {
@@ -146,15 +155,25 @@ func (p *page) targetEvent(from *wire.Session, method string, params []byte) {
 	}
 }
 
+// announce sends PageOpened, unless that has been done.
+func (p *page) announce() { p.emit(nil) }
+
+// emit tells the observer, between the page's PageOpened and its PageClosed.
 func (p *page) emit(event driver.Event) {
 	s := p.session
 	s.telling.Lock()
 	defer s.telling.Unlock()
-	if s.observe == nil || p.errand || p.silent {
+	if s.observe == nil || p.errand.Load() || p.silent {
 		return
 	}
-	_, p.silent = event.(driver.PageClosed)
-	s.observe(p, event)
+	if p.opening != nil {
+		s.observe(p, *p.opening)
+		p.opening = nil
+	}
+	if event != nil {
+		_, p.silent = event.(driver.PageClosed)
+		s.observe(p, event)
+	}
 }
 
 // call sends the page a command, and waits for its reply.

@@ -122,3 +122,14 @@ func TestAPageThatRefusesToLeaveStays(t *testing.T) {
 	require.NoError(t, page.AnswerDialog(within(t), false, ""))
 	awaitState(t, page, func(s driver.State) bool { return !s.Navigating && s.URL == site.at("a", "/") })
 }
+
+// Chromium pauses an opener while its popup is held, and forgets frames that commit meanwhile.
+func TestAFrameLoadsThoughAPopupOpensBesideIt(t *testing.T) {
+	site := serve(t, map[string]string{
+		"/":     `<script src="/a.js"></script><iframe src="http://b.localhost:PORT/leaf"></iframe><script>open("/leaf")</script>`,
+		"/leaf": "leaf", "/a.js": "",
+	})
+	for range 3 {
+		visit(t, shell.get(t).isolate(t, driver.Settings{}).first(), site.at("a", "/"))
+	}
+}

@@ -7,10 +7,14 @@ package chromium
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
@@ -48,7 +52,7 @@ func Launch(ctx context.Context, launch driver.Launch) (driver.Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	program, err := startProgram(launch, commandLine(launch, route))
+	program, err := startProgram(launch, commandLine(launch, route, launchAgent(ctx, launch)))
 	if err != nil {
 		route.forwarder.Close()
 		return nil, launchFailure(launch, err)
@@ -75,14 +79,18 @@ func launchFailure(launch driver.Launch, cause error) error {
 }
 
 func (p *Process) greet(ctx context.Context, route route) error {
+	processes := p.root.Send("SystemInfo.getProcessInfo", nil)
 	var version struct{ Product, UserAgent string }
 	if err := p.root.Call(ctx, "Browser.getVersion", nil, &version); err != nil {
 		return err
 	}
 	_, number, _ := strings.Cut(version.Product, "/")
-	p.info = driver.Info{Pid: p.program.child.Pid, Engine: "cdp", Name: "chromium", Version: number}
+	p.info = driver.Info{Pid: p.browserPid(ctx, processes), Engine: "cdp", Name: "chromium", Version: number}
+	versions.Store(p.launch.Executable, number)
 	p.native.UserAgent = version.UserAgent
 	p.own = newSession(p, "", p.launch.Settings, route)
+
+	p.own.loadOrigins()
 
 	p.root.Listen(p.handle)
 	setup := []*wire.Pending{p.root.Send("Target.setAutoAttach", autoAttach)}
@@ -90,6 +98,17 @@ func (p *Process) greet(ctx context.Context, route route) error {
 		setup = append(setup, p.root.Send("Fetch.enable", object{"patterns": []object{{"urlPattern": "file:*"}}}))
 	}
 	return waitAll(ctx, setup)
+}
+
+// browserPid finds the browser behind a launcher script that has not replaced itself with it.
+func (p *Process) browserPid(ctx context.Context, processes *wire.Pending) int {
+	var reply json.RawMessage
+	_ = processes.Wait(ctx, &reply)
+	pid, leader := int(gjson.GetBytes(reply, `processInfo.#(type=="browser").id`).Int()), p.program.child.Pid
+	if group, err := syscall.Getpgid(pid); err == nil && group == leader {
+		return pid
+	}
+	return leader
 }
 
 // abandon ends a browser whose launch has failed, and returns the best account of why.
@@ -139,7 +158,9 @@ func (p *Process) Wait() error {
 // Close implements driver.Process.
 func (p *Process) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, p.program.kill)()
-	p.closing.Store(true)
+	if !p.closing.Swap(true) {
+		p.own.saveOrigins()
+	}
 	p.root.Send("Browser.close", nil)
 	<-p.program.gone
 }

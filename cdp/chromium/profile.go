@@ -37,8 +37,12 @@ func setPreferences(path string, values object) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	// A full disk must not cost a kept profile its file.
-	if err := os.WriteFile(path+".new", encoded, 0o600); err != nil {
+	return replaceFile(path, encoded)
+}
+
+// replaceFile leaves the old content in place if the new cannot be written, as on a full disk.
+func replaceFile(path string, content []byte) error {
+	if err := os.WriteFile(path+".new", content, 0o600); err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)

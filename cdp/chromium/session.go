@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
@@ -21,7 +22,10 @@ type session struct {
 	rules     *rules.Matcher
 	route     route
 	// agent is the user-agent override, or nil when the browser's own will do.
-	agent *agentOverride
+	agent    *agentOverride
+	disposed atomic.Bool
+	// errandsOpening counts the errands that have been asked for and are not known yet.
+	errandsOpening atomic.Int32
 
 	// telling makes the observer hear one event at a time.
 	telling sync.Mutex
@@ -110,7 +114,7 @@ func (p *Process) create(ctx context.Context, method string, params object, key,
 func (s *session) open(ctx context.Context, observe driver.Observer) error {
 	s.setObserver(observe)
 	setup := s.configureContext()
-	first, err := s.newPage(ctx, pagestate.Blank)
+	first, err := s.NewPage(ctx)
 	if err != nil {
 		return err
 	}
@@ -154,16 +158,20 @@ func (s *session) emit(page driver.Page, event driver.Event) {
 }
 
 func (s *session) NewPage(ctx context.Context) (driver.Page, error) {
-	page, err := s.newPage(ctx, pagestate.Blank)
+	page, err := s.newPage(ctx, object{"url": pagestate.Blank})
 	if err != nil {
 		return nil, err
 	}
+	page.announce()
 	return page, nil
 }
 
-func (s *session) newPage(ctx context.Context, url string) (*page, error) {
+func (s *session) newPage(ctx context.Context, params object) (*page, error) {
 	p := s.process
-	id, err := p.create(ctx, "Target.createTarget", s.scoped(object{"url": url}), "targetId", "Target.closeTarget")
+	id, err := p.create(ctx, "Target.createTarget", s.scoped(params), "targetId", "Target.closeTarget")
+	if err != nil && (s.disposed.Load() || p.closing.Load()) {
+		return nil, pagestate.ErrClosed
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -192,7 +200,7 @@ func (s *session) currentViewport() *web.Viewport {
 }
 
 func (s *session) Close(ctx context.Context) error {
-	if s.contextID == "" {
+	if s.contextID == "" || s.disposed.Swap(true) {
 		return nil
 	}
 	select {

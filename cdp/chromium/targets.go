@@ -85,14 +85,15 @@ func (p *Process) pageAttached(session *session, target attachment) {
 	page := newPage(session, target)
 	page.start(target)
 	p.mu.Lock()
-	p.pages[target.id] = page
-	opener := p.pages[target.opener]
-	p.mu.Unlock()
-	var opened driver.PageOpened
-	if opener != nil {
-		opened.Opener = opener
+	if opener := p.pages[target.opener]; opener != nil {
+		page.opening.Opener = opener
+		go opener.thawFramesAfter(page)
 	}
-	page.emit(opened)
+	p.pages[target.id] = page
+	p.mu.Unlock()
+	if target.opener != "" || session.errandsOpening.Load() == 0 {
+		page.announce()
+	}
 }
 
 func (p *Process) detached(event gjson.Result) {
@@ -150,4 +151,14 @@ func (p *Process) pageShowing(frameID string) *page {
 		}
 	}
 	return nil
+}
+
+// thawFramesAfter works around a fault of Chromium's. Holding a popup pauses its
+// opener, and a frame that commits in that time never loads, until the end of another pause.
+func (p *page) thawFramesAfter(popup *page) {
+	<-popup.setup[len(popup.setup)-1].Done()
+	if p.frames.count() > 1 {
+		p.wire.Send("Page.waitForDebugger", nil)
+		p.wire.Send("Runtime.runIfWaitingForDebugger", nil)
+	}
 }

@@ -33,7 +33,7 @@ func (i Installer) Chromium(ctx context.Context, configuredPath, version string)
 	if err != nil {
 		return "", err
 	}
-	if local != "" && (version == "" || strings.HasPrefix(versionOf(ctx, local)+".", version+".")) {
+	if local != "" && (version == "" || strings.HasPrefix(VersionOf(ctx, local)+".", version+".")) {
 		return local, nil
 	}
 	if version == "" {

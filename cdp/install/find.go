@@ -58,8 +58,8 @@ var (
 	versionInText = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)
 )
 
-// versionOf asks a browser for its version, which is "" if it does not tell.
-func versionOf(ctx context.Context, executable string) string {
+// VersionOf asks a browser for its version, which is "" if it does not tell.
+func VersionOf(ctx context.Context, executable string) string {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	output, _ := child.Output(ctx, exec.Command(executable, "--version"))

@@ -91,7 +91,7 @@ func TestConcurrentStartsDownloadOnceAndThenWorkOffline(t *testing.T) {
 	}
 	startAll()
 	executable, _ := installer.Chromium(t.Context(), "", "")
-	assert.Equal(t, installtest.Version, versionOf(t.Context(), executable))
+	assert.Equal(t, installtest.Version, VersionOf(t.Context(), executable))
 }
 
 func TestAStalledDownloadSaysWhatToInstall(t *testing.T) {
