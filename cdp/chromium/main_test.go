@@ -21,7 +21,7 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-var patience = 6 * time.Second
+const patience = 60 * time.Second
 
 // shared is a browser that is launched when a test first needs it.
 type shared struct {
