@@ -143,12 +143,18 @@ func TestCDP(t *testing.T) {
 		for _, path := range []string{secret, uploaded + "/../../../../token"} {
 			assert.Contains(t, page.call("DOM.setFileInputFiles", JSON{"objectId": input, "files": []string{path}}).Get("error.message").Str, "--allow-file-urls")
 		}
+		self := page.call("Target.getTargetInfo", nil).Get("result.targetInfo.targetId").Str
+		nested := page.call("Target.attachToTarget", JSON{"targetId": self}).Get("result.sessionId").Str
+		page.WriteJSON(JSON{"id": 0, "method": "Target.sendMessageToTarget", "params": JSON{
+			"sessionId": nested, "message": `{"id":7,"method":"Runtime.evaluate","params":{"expression":"6*7"}}`,
+		}})
+		assert.Contains(t, page.until("params.message").Get("params.message").Str, `"value":42`)
 		for method, params := range map[string]JSON{
 			"Page.navigate":              {"url": " view-source:FILE://" + secret},
 			"Target.createTarget":        {"url": "file://" + secret},
 			"Input.dispatchDragEvent":    {"type": "drop", "x": 1, "y": 1, "data": JSON{"files": []string{secret}}},
 			"Extensions.loadUnpacked":    {"path": server.Home},
-			"Target.sendMessageToTarget": {"message": `{"id":1,"method":"DOM.setFileInputFiles","params":{"files":["` + secret + `"]}}`},
+			"Target.sendMessageToTarget": {"sessionId": nested, "message": `{"id":1,"method":"DOM.setFileInputFiles","params":{"files":["` + secret + `"]}}`},
 		} {
 			assert.Contains(t, page.call(method, params).Get("error.message").Str, "--allow-file-urls", method)
 		}
@@ -192,8 +198,24 @@ func TestCDP(t *testing.T) {
 			return browser.Get("/eval", "tabId", viewer, "script", filled).OK().Get("result").Bool()
 		})
 		assert.Equal(t, tabs+1, browser.Get("/tabs").Get("#").Int(), "the page that reads the files is no tab")
+		with(t, cdp).Get(strings.TrimPrefix(link, cdp.Base)).OK()
+		client := dialCDP(t, cdp.Base)
+		reader := client.call("Target.getTargets", nil).Get(`result.targetInfos.#(url%"devtools:*").targetId`).Str
+		require.NotEmpty(t, reader)
+		session := client.call("Target.attachToTarget", JSON{"targetId": reader, "flatten": true}).Get("result.sessionId").Str
+		assert.EqualValues(t, -32001, client.callIn(session, "Runtime.enable", nil).Get("error.code").Int(), "nor is it for clients")
 		browser.Post("/tab/close", JSON{"tabId": inspected}).OK()
 		with(t, cdp).Get(strings.TrimPrefix(link, cdp.Base)).Fails(404, "NOT_FOUND")
+	})
+
+	t.Run("the instance outlives its last page", func(t *testing.T) {
+		browser := with(t, browser)
+		generation := browser.Get("/metadata").OK().Get("instanceGeneration").Str
+		for _, id := range with(t, cdp).Get("/json/list").OK().Get(`#(type=="page")#.id`).Array() {
+			with(t, cdp).Get("/json/close/" + id.Str).OK()
+		}
+		harness.Eventually(t, "no tab is left", func() bool { return browser.Get("/tabs").OK().Get("#").Int() == 0 })
+		browser.Get("/browse", "url", hello, "instanceGeneration", generation).OK()
 	})
 
 	t.Run("the close frame says what happened, and the URL outlives it", func(t *testing.T) {

@@ -50,9 +50,11 @@ func (c *cdpClient) callIn(session, method string, params JSON) gjson.Result {
 	c.t.Helper()
 	c.lastID++
 	require.NoError(c.t, c.WriteJSON(JSON{"id": c.lastID, "method": method, "params": params, "sessionId": session}))
-	reply := c.until("id")
-	require.EqualValues(c.t, c.lastID, reply.Get("id").Int())
-	return reply
+	for {
+		if reply := c.until("id"); reply.Get("id").Int() == int64(c.lastID) {
+			return reply
+		}
+	}
 }
 
 func (c *cdpClient) call(method string, params JSON) gjson.Result {

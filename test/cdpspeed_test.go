@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fasthttp/websocket"
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe-project/troupe/test/harness"
@@ -27,13 +28,17 @@ func BenchmarkCDPRoundTrip(b *testing.B) {
 		page := endpoint.Do(http.MethodPut, "/json/new?about:blank", nil).OK()
 		clients = append(clients, dialCDP(b, page.Get("webSocketDebuggerUrl").Str))
 	}
-	for name, script := range map[string]string{"small": "1 + 1", "1MB": "'x'.repeat(1e6)"} {
+	for name, command := range map[string]string{
+		"version":  `{"id":1,"method":"Browser.getVersion"}`,
+		"evaluate": `{"id":1,"method":"Runtime.evaluate","params":{"expression":"1 + 1"}}`,
+		"1MB":      `{"id":1,"method":"Runtime.evaluate","params":{"expression":"'x'.repeat(1e6)"}}`,
+	} {
 		b.Run(name, func(b *testing.B) {
 			var took [2][]time.Duration
 			for b.Loop() {
 				for at, client := range clients {
 					began := time.Now()
-					client.WriteJSON(JSON{"id": 1, "method": "Runtime.evaluate", "params": JSON{"expression": script}})
+					client.WriteMessage(websocket.TextMessage, []byte(command))
 					_, reply, err := client.ReadMessage()
 					took[at] = append(took[at], time.Since(began))
 					require.NoError(b, err)

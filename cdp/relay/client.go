@@ -132,8 +132,17 @@ func (c *Client) follow(l *link) {
 	l.session.Listen(func(method string, params []byte) {
 		switch method {
 		case "Target.attachedToTarget":
-			id := gjson.GetBytes(params, "sessionId").Str
-			c.follow(&link{session: c.relay.conn.Session(id), name: id, targetID: gjson.GetBytes(params, "targetInfo.targetId").Str})
+			session := c.relay.conn.Session(gjson.GetBytes(params, "sessionId").Str)
+			if c.relay.isWithheld(params) {
+				session.Send("Runtime.runIfWaitingForDebugger", nil)
+				l.session.Send("Target.detachFromTarget", object{"sessionId": session.ID()})
+				return
+			}
+			c.follow(&link{session: session, name: session.ID(), targetID: gjson.GetBytes(params, "targetInfo.targetId").Str})
+		case "Target.targetCreated", "Target.targetInfoChanged":
+			if c.relay.isWithheld(params) {
+				return
+			}
 		case "Target.detachedFromTarget":
 			c.dropDetached()
 		case "Browser.downloadProgress":
@@ -141,6 +150,13 @@ func (c *Client) follow(l *link) {
 		}
 		c.push(eventFrame(method, params, l.name))
 	})
+}
+
+// linkNamed is nil unless the session is this client's.
+func (c *Client) linkNamed(sessionID string) *link {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.links[sessionID]
 }
 
 func (c *Client) dropDetached() {

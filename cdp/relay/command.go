@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/troupe-project/troupe/cdp/wire"
 )
@@ -39,6 +40,8 @@ func parseCommand(frame []byte) (command, *wire.Error) {
 	switch {
 	case malformed:
 		return command{}, &wire.Error{Code: wire.CodeParseError, Message: "JSON: " + err.Error()}
+	case !utf8.Valid(frame):
+		return cmd, &wire.Error{Code: wire.CodeParseError, Message: "JSON: the message is not UTF-8"}
 	case err != nil || cmd.ID == nil || cmd.Method == "":
 		return cmd, &wire.Error{Code: wire.CodeInvalidRequest, Message: "Message must be an object with an integer 'id' and a string 'method'"}
 	case strings.ContainsFunc(cmd.Method, func(r rune) bool { return r <= ' ' || r > '~' }):
@@ -56,9 +59,7 @@ func (c *Client) Handle(frame []byte) {
 		c.answer(command{ID: cmd.ID}, nil, refusal)
 		return
 	}
-	c.mu.Lock()
-	l := c.links[cmd.SessionID]
-	c.mu.Unlock()
+	l := c.linkNamed(cmd.SessionID)
 	if l == nil {
 		c.answer(cmd, nil, &wire.Error{Code: wire.CodeSessionNotFound, Message: "Session with given id not found."})
 		return

@@ -88,13 +88,14 @@ func (r *Relay) openReader(life context.Context) (*wire.Session, error) {
 	}
 	context.AfterFunc(life, func() { r.detach(owner) })
 	var target Target
-	if err := owner.Call(ctx, "Target.createTarget", object{"url": "about:blank", "hidden": true, "background": true}, &target); err != nil {
+	if err := owner.Call(ctx, "Target.createTarget", object{"url": readerPage, "hidden": true, "background": true}, &target); err != nil {
 		return nil, explain(err)
 	}
 	page, err := r.attach(ctx, owner, target.TargetID)
 	if err != nil {
 		return nil, err
 	}
+	// The page was made with its URL to keep clients from it; this waits for it to load.
 	var arrival struct{ ErrorText string }
 	if err := page.Call(ctx, "Page.navigate", object{"url": readerPage}, &arrival); err != nil {
 		return nil, explain(err)

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 const liftWith = "start the server with --allow-file-urls"
@@ -40,7 +42,7 @@ func (c *Client) police(l *link, cmd command) ([]byte, error) {
 	case "Browser.setDownloadBehavior", "Page.setDownloadBehavior":
 		rule = c.redirectDownloads
 	case "Target.sendMessageToTarget":
-		rule = func(p object) error { return c.policeNested(l, p) }
+		rule = c.policeNested
 	default:
 		check := fileRules[cmd.Method]
 		if check == nil || c.relay.config.AllowFiles {
@@ -65,7 +67,12 @@ func (c *Client) police(l *link, cmd command) ([]byte, error) {
 
 // policeNested covers the older way to address a session, in which a command
 // is a string inside another.
-func (c *Client) policeNested(l *link, params object) error {
+func (c *Client) policeNested(params object) error {
+	sessionID, _ := params["sessionId"].(string)
+	l := c.linkNamed(sessionID)
+	if l == nil || sessionID == "" {
+		return errors.New("sessionId must be one that Target.attachToTarget gave this client")
+	}
 	text, _ := params["message"].(string)
 	inner, refusal := parseCommand([]byte(text))
 	if refusal != nil {
@@ -81,6 +88,12 @@ func (c *Client) policeNested(l *link, params object) error {
 	message, err := json.Marshal(inner)
 	params["message"] = string(message)
 	return err
+}
+
+// isWithheld reports whether an event's target is one of DevTools' own pages,
+// whose scripts the browser trusts with local files.
+func (r *Relay) isWithheld(event []byte) bool {
+	return !r.config.AllowFiles && strings.HasPrefix(gjson.GetBytes(event, "targetInfo.url").Str, "devtools:")
 }
 
 func refuse(*Relay, object) error {

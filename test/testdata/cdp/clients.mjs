@@ -23,6 +23,8 @@ process.on("exit", () => rmSync(dir, { recursive: true }));
 
 step("discovery starts the instance");
 const browser = await chromium.connectOverCDP(`${CDP}?token=${TOKEN}`, { timeout: 0 });
+// Clients must get on with the hidden page that this opens.
+assert.equal((await call(`${CDP}/devtools/inspector.html`)).status, 200);
 const other = await puppeteer.connect({ browserWSEndpoint: CDP.replace("http", "ws"), headers, defaultViewport: null });
 
 step("pages of either client, in any context, are tabs");
