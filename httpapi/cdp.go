@@ -50,27 +50,43 @@ func serveNewTarget(x *exchange) error {
 }
 
 func serveBrowserSocket(x *exchange) error {
-	return x.joinRelay(msg.JoinRelay{AutoStart: x.request.(msg.ConnectBrowser).AutoStart})
+	return x.joinRelay(func(stay context.Context) (any, error) {
+		return x.ask(msg.JoinRelay{AutoStart: x.request.(msg.ConnectBrowser).AutoStart, Stay: stay})
+	})
 }
 
 func serveTargetSocket(x *exchange) error {
-	// A new browser would not have the target.
-	running := msg.AutoStart{Start: new(false)}
-	return x.joinRelay(msg.JoinRelay{AutoStart: running, TargetID: x.request.(msg.ConnectCDPTarget).TargetID})
+	return x.joinRelay(func(stay context.Context) (any, error) {
+		// A new browser would not have the target.
+		running := msg.AutoStart{Start: new(false)}
+		return x.ask(msg.JoinRelay{AutoStart: running, TargetID: x.request.(msg.ConnectCDPTarget).TargetID, Stay: stay})
+	})
 }
 
-func (x *exchange) joinRelay(request msg.JoinRelay) error {
+func serveThrowawaySocket(x *exchange) error {
+	return x.joinRelay(func(stay context.Context) (any, error) {
+		created, err := x.ask(msg.CreateBrowser{StartOptions: x.request.(msg.ConnectThrowaway).StartOptions, Life: stay})
+		if err != nil {
+			return nil, err
+		}
+		meta := created.(msg.Metadata)
+		x.id = meta.Number()
+		return x.ask(msg.JoinRelay{AutoStart: meta.Same(), Stay: stay})
+	})
+}
+
+// joinRelay carries the frames of the *relay.Client that join returns. stay ends with the socket.
+func (x *exchange) joinRelay(join func(stay context.Context) (any, error)) error {
 	if err := x.requireUpgrade(); err != nil {
 		return err
 	}
 	stay, leave := context.WithCancel(context.Background())
-	request.Stay = stay
 	defer func() {
 		if !x.http.Hijacked() {
 			leave()
 		}
 	}()
-	client, err := x.ask(request)
+	client, err := join(stay)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,8 @@ type exchange struct {
 // answer. The request is admitted and checked by then.
 var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Health.Operation:      serveHealth,
+	api.Ready.Operation:       serveReady,
+	api.Prometheus.Operation:  servePrometheus,
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,
 	api.OpenAPIYAML.Operation: serveOpenAPIYAML,
 	api.Page.Operation:        servePage,
@@ -40,6 +42,7 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 
 	api.DisplaySocket.Operation: serveDisplaySocket,
 
+	api.ConnectThrowaway.Operation: serveThrowawaySocket,
 	api.ConnectBrowser.Operation:   serveBrowserSocket,
 	api.ConnectCDPTarget.Operation: serveTargetSocket,
 	api.OpenCDPTarget.Operation:    serveNewTarget,
@@ -54,6 +57,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 		writeFault(ctx, fault.From(err))
 	}
 	x.log(err)
+	x.measure()
 	if !x.body.detach() && !ctx.Hijacked() {
 		closeAfterAnswer(ctx)
 	}
@@ -129,6 +133,11 @@ func (x *exchange) bind() (err error) {
 // ask sends a request to the operation's service. It is cancelled when the
 // caller hangs up.
 func (x *exchange) ask(request any) (any, error) {
+	leave, err := x.server.drain.enter(x.op.Group.Service)
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	ctx, cancel := context.WithCancel(msg.WithCaller(x.server.life, x.caller()))
 	defer cancel()
 	if !x.op.Streams() {
@@ -144,7 +153,7 @@ func (x *exchange) ask(request any) (any, error) {
 	}
 	answer, err := x.server.tree.Ask(ctx, x.op.Group.Service, x.id, request)
 	if err != nil && x.server.life.Err() != nil && fault.Cancelled.Is(fault.From(err)) {
-		return nil, fault.Unavailable.New("the server is shutting down; try again once it is back")
+		return nil, errDraining
 	}
 	return answer, err
 }

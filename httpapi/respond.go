@@ -63,6 +63,9 @@ func writeContent(ctx *fasthttp.RequestCtx, content msg.Content) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "no-referrer")
 	header.Set("Content-Security-Policy", "sandbox; default-src 'none'; style-src 'unsafe-inline'")
+	for name, value := range content.Headers {
+		header.Set(name, value)
+	}
 	if content.Filename != "" {
 		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": content.Filename}))
 	}

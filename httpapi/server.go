@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
 	"github.com/valyala/fasthttp"
 
 	"github.com/troupe-project/troupe/actors"
@@ -42,12 +43,14 @@ type Server struct {
 	life context.Context
 	end  context.CancelFunc
 	// sockets counts the open WebSockets, which fasthttp forgets.
-	sockets sync.WaitGroup
+	sockets   sync.WaitGroup
+	drain     drain
+	latencies *prometheus.HistogramVec
 }
 
 // New returns an edge in front of the tree.
 func New(config Config, tree *actors.Tree) *Server {
-	s := &Server{config: config, tree: tree}
+	s := &Server{config: config, tree: tree, latencies: newLatencies()}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.routes = newRoutes(s.operations())
 	s.http = &fasthttp.Server{

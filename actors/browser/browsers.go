@@ -3,8 +3,7 @@
 package browser
 
 import (
-	"os"
-	"slices"
+	"context"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/engine"
@@ -18,8 +17,10 @@ type Config struct {
 	Engine       engine.Config
 	NoAutoStart  bool
 	MaxInstances int
-	MaxQueue     int
-	MaxTabs      int
+	// MinFreeMemoryMB is what a new instance must leave free.
+	MinFreeMemoryMB int
+	MaxQueue        int
+	MaxTabs         int
 	// MaxIdle is how long an instance may go unused; 0 is for ever.
 	MaxIdle         time.Duration
 	CleanupInterval time.Duration
@@ -43,6 +44,9 @@ type (
 // vacated tells the supervisor that an instance has ended, and its number is free.
 type vacated struct{ id int }
 
+// relaunched tells the supervisor that an instance is replacing a crashed browser.
+type relaunched struct{}
+
 var errShuttingDown = fault.Unavailable.New("the server is shutting down; try again once it is back")
 
 type supervisor struct {
@@ -53,9 +57,10 @@ type supervisor struct {
 
 	instances map[int]kit.Ref
 	memories  map[kit.Ref]*memory
-	// queue holds the calls that wait for room to start an instance.
-	queue    []*kit.Call
-	shutdown *kit.Call
+	admission
+	// given counts the numbers that were given out, and restarts the relaunches of all instances.
+	given, restarts int
+	shutdown        *kit.Call
 }
 
 // Supervisor returns the producer of the service.
@@ -76,6 +81,8 @@ func (s *supervisor) Receive(message any) {
 	switch message := message.(type) {
 	case vacated:
 		s.vacate(message.id)
+	case relaunched:
+		s.restarts++
 	case kit.ChildStopped:
 		kept := s.memories[message.Child]
 		delete(s.memories, message.Child)
@@ -83,7 +90,7 @@ func (s *supervisor) Receive(message any) {
 			s.vacate(kept.id)
 		}
 		if message.Failure != nil {
-			go os.RemoveAll(kept.scratch)
+			go removeFolders(kept.downloadDirs)
 		}
 	case *kit.Call:
 		switch message.Request.(type) {
@@ -95,6 +102,7 @@ func (s *supervisor) Receive(message any) {
 			s.shutdown = message
 			s.tellAll(serverStopping{})
 			s.admitQueued()
+			s.finishShutdown()
 		default:
 			s.route(message)
 		}
@@ -118,19 +126,22 @@ func (s *supervisor) route(call *kit.Call) {
 			return
 		}
 	}
+	job, isJob := call.Request.(msg.Render)
 	switch instance := s.instances[call.ID]; {
 	case s.shutdown != nil:
 		call.Fail(errShuttingDown)
+	case isJob:
+		call.Go(func(ctx context.Context) (any, error) { return render(ctx, s.self.Ref(), job) })
+	case wantsNumber(call):
+		s.admit(call)
 	case instance != nil:
 		call.Forward(instance)
 	case wantedGeneration(call) != "":
 		call.Fail(instanceChanged(call.ID))
 	case !s.mayStart(call):
 		call.Fail(msg.NoInstance(call.ID))
-	case len(s.instances) < s.config.MaxInstances:
-		call.Forward(s.spawn(call.ID))
 	default:
-		s.enqueue(call)
+		s.admit(call)
 	}
 }
 
@@ -152,8 +163,8 @@ func (s *supervisor) mayStart(call *kit.Call) bool {
 	return msg.Or(request.Starting().Start, explicit || !s.config.NoAutoStart)
 }
 
-func (s *supervisor) spawn(id int) kit.Ref {
-	kept := &memory{id: id, startedAt: time.Now(), scratch: s.config.Engine.Scratch("downloads")}
+func (s *supervisor) spawn(id int, throwaway bool) kit.Ref {
+	kept := &memory{id: id, startedAt: time.Now(), throwaway: throwaway}
 	instance := s.self.Spawn(kit.Spec{
 		Name:    msg.BrowserKind.Label(id),
 		Produce: func(self *kit.Self) kit.Actor { return newInstance(self, s.config, s.neighbours, kept) },
@@ -163,36 +174,13 @@ func (s *supervisor) spawn(id int) kit.Ref {
 	return instance
 }
 
-func (s *supervisor) enqueue(call *kit.Call) {
-	full := fault.Capacity.New("all %d instances are in use; try again, stop one, or raise --max-instances", s.config.MaxInstances).
-		With(fault.RetryAfter, 1)
-	if len(s.queue) >= s.config.MaxQueue {
-		call.Fail(full)
-		return
-	}
-	s.queue = append(s.queue, call)
-	s.self.WhenDone(call.Ctx, func() {
-		if at := slices.Index(s.queue, call); at >= 0 {
-			s.queue = slices.Delete(s.queue, at, at+1)
-			call.Fail(full)
-		}
-	})
-}
-
 func (s *supervisor) vacate(id int) {
 	delete(s.instances, id)
 	s.admitQueued()
+	s.finishShutdown()
 }
 
-// admitQueued routes, in order, the waiting calls that now have somewhere to go.
-func (s *supervisor) admitQueued() {
-	s.queue = slices.DeleteFunc(s.queue, func(call *kit.Call) bool {
-		ready := s.shutdown != nil || s.instances[call.ID] != nil || len(s.instances) < s.config.MaxInstances
-		if ready {
-			s.route(call)
-		}
-		return ready
-	})
+func (s *supervisor) finishShutdown() {
 	if s.shutdown != nil && len(s.instances) == 0 {
 		s.shutdown.Reply(nil)
 	}

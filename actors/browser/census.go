@@ -38,9 +38,9 @@ func (s *supervisor) list(call *kit.Call) {
 func (s *supervisor) metrics(call *kit.Call) {
 	census, config := s.census(), s.config
 	answer := msg.Metrics{
-		Instances:          msg.InstanceCounts{Queued: len(s.queue), ByAge: map[string]int{"under1m": 0, "under10m": 0, "under1h": 0, "older": 0}},
+		Instances:          msg.InstanceCounts{Queued: len(s.queue), Refused: s.refused, Restarts: s.restarts, ByAge: map[string]int{"under1m": 0, "under10m": 0, "under1h": 0, "older": 0}},
 		MaxTabsPerInstance: config.MaxTabs,
-		System:             systemMetrics(s.startedAt),
+		System:             s.systemMetrics(),
 		Configuration: map[string]any{
 			"autoStart": !config.NoAutoStart, "maxInstances": config.MaxInstances, "maxQueue": config.MaxQueue,
 			"instanceMaxAgeMs": config.MaxIdle.Milliseconds(), "cleanupIntervalMs": config.CleanupInterval.Milliseconds(),
@@ -73,11 +73,11 @@ func ageBand(age time.Duration) string {
 	}
 }
 
-func systemMetrics(startedAt time.Time) msg.SystemMetrics {
+func (s *supervisor) systemMetrics() msg.SystemMetrics {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	metrics.Read(heap)
 	return msg.SystemMetrics{
-		Platform: runtime.GOOS + "/" + runtime.GOARCH, CPUs: runtime.GOMAXPROCS(0), UptimeSeconds: time.Since(startedAt).Seconds(),
-		Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64(),
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, CPUs: runtime.GOMAXPROCS(0), UptimeSeconds: time.Since(s.startedAt).Seconds(),
+		Goroutines: runtime.NumGoroutine(), HeapBytes: heap[0].Value.Uint64(), AvailableBytes: s.freeMemory(),
 	}
 }

@@ -32,9 +32,11 @@ const (
 type memory struct {
 	id        int
 	startedAt time.Time
-	// scratch is the folder for downloads.
-	scratch   string
-	lastTabID int
+	// throwaway says that the instance serves one job or connection, and is not brought back.
+	throwaway bool
+	// downloadDirs has the folder of each browser since the last start or restart.
+	downloadDirs []string
+	lastTabID    int
 
 	// The rest is new after each start and restart.
 	plan      *engine.Plan
@@ -97,6 +99,8 @@ func (i *instance) Receive(message any) {
 		if i.phase == phaseRunning && i.users == 0 && time.Since(i.lastUsed) >= i.config.MaxIdle {
 			i.stop(endIdle, nil)
 		}
+	case unwanted:
+		i.stop(endStopped, nil)
 	case serverStopping:
 		i.stop(endServer, nil)
 	}
@@ -177,7 +181,7 @@ func (i *instance) serve(call *kit.Call) {
 	switch request := call.Request.(type) {
 	case msg.Start:
 		call.Settle(i.metadata(call), i.checkBackend(request.StartOptions))
-	case msg.GetMetadata:
+	case msg.GetMetadata, msg.CreateBrowser:
 		call.Reply(i.metadata(call))
 	case msg.Restart:
 		i.restart(call, request.StartOptions)

@@ -40,7 +40,7 @@ type jar struct {
 
 // cookiesMayHaveChanged copies the cookies now, or once the pause is over.
 func (i *instance) cookiesMayHaveChanged() {
-	if i.phase != phaseRunning {
+	if i.phase != phaseRunning || i.throwaway {
 		return
 	}
 	run, started := i.run, time.Now()

@@ -33,6 +33,7 @@ func (i *instance) metadata(call *kit.Call) msg.Metadata {
 		SessionName:        cmp.Or(options.Profile, msg.BrowserKind.Label(i.id)),
 
 		Engine:                info.Engine,
+		Isolation:             cmp.Or(options.Isolation, "process"),
 		Stealth:               launch.Stealth,
 		Headless:              launch.Headless,
 		Display:               i.displayName(),

@@ -24,6 +24,8 @@ func (i *instance) relay() (*relay.Relay, error) {
 	switch {
 	case !isChromium:
 		return nil, fault.NotSupported.New("only Chromium speaks CDP; /stop this instance, or use another number")
+	case i.plan.Options.Isolation == msg.ContextIsolation:
+		return nil, fault.NotSupported.New("a CDP client would see the other instances in this process; use an instance with isolation=process")
 	case !msg.Or(i.plan.Options.UseRemoteDebuggingPort, true):
 		return nil, fault.NotSupported.New("this instance was started with useRemoteDebuggingPort=false; /restart it with true")
 	}

@@ -112,7 +112,7 @@ func (i *instance) launch(cause *kit.Call) {
 	plan := *i.plan
 	plan.Launch.Settings.Viewport = i.viewport.size
 	order := engine.Order{
-		Plan: &plan, Holder: msg.BrowserKind.Label(i.id), DownloadDir: i.scratch, Life: run.life,
+		Plan: &plan, Holder: msg.BrowserKind.Label(i.id), Life: run.life,
 		Observe: func(page driver.Page, event driver.Event) { self.Ref().Tell(observation{run, page, event}) },
 	}
 	var lost []*entry
@@ -151,11 +151,12 @@ func (i *instance) launch(cause *kit.Call) {
 func (i *instance) browserUp(cause *kit.Call, ready launched) {
 	run := i.run
 	run.lease, i.phase, i.lastUsed = ready.lease, phaseRunning, time.Now()
+	i.downloadDirs = append(i.downloadDirs, run.lease.DownloadDir)
 	if i.leaving != nil {
 		i.endRun(endStopped, nil)
 		return
 	}
-	i.self.Log().Info("browser started", "pid", run.lease.Process.Info().Pid, "generation", run.generation)
+	i.note("browser started", "pid", run.lease.Process.Info().Pid, "generation", run.generation)
 	kit.Beside(i.self, func() (any, error) { return nil, run.lease.Wait() }, func(_ any, err error) { i.browserExited(run, err) })
 	i.tabs.revived = ready.revived
 	for _, seen := range run.early {

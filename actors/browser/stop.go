@@ -49,8 +49,9 @@ func (i *instance) stop(why ending, done func()) {
 
 // endRun ends the running browser. Then the instance leaves if it is to, and else calls next.
 func (i *instance) endRun(why ending, next func()) {
-	run, scratch := i.run, i.scratch
-	i.self.Log().Info("stopping browser", "reason", why.reason)
+	run, folders := i.run, i.downloadDirs
+	i.downloadDirs = nil
+	i.note("stopping browser", "reason", why.reason)
 	i.dismissClients(why.reason)
 	i.phase = phaseStopping
 	i.browserLost()
@@ -62,7 +63,8 @@ func (i *instance) endRun(why ending, next func()) {
 		}
 		run.lease.End(ctx)
 		run.kill()
-		return nil, os.RemoveAll(scratch)
+		removeFolders(folders)
+		return nil, nil
 	}, func(any, error) {
 		if i.leaving != nil {
 			i.leave()
@@ -97,13 +99,14 @@ func (i *instance) browserExited(run *run, err error) {
 // relaunch brings the browser back after a crash, while the budget lasts.
 func (i *instance) relaunch(cause error) {
 	delay, ok := i.crashes.Spend(time.Now())
-	if !ok {
-		i.self.Log().Error("browser keeps crashing; giving up", "cause", cause)
+	if !ok || i.throwaway {
+		i.self.Log().Error("browser crashed; giving up", "cause", cause)
 		i.leave()
 		return
 	}
 	i.self.Log().Warn("browser crashed; relaunching", "cause", cause, "after", delay)
 	i.restarts++
+	i.self.Parent().Tell(relaunched{})
 	i.beginRun()
 	i.self.After(delay, func() { i.launch(nil) })
 }
@@ -121,8 +124,11 @@ func (i *instance) leave() {
 		i.leaving = []func(){}
 	}
 	i.phase = phaseStopping
-	scratch := i.scratch
-	kit.Beside(i.self, func() (any, error) { return nil, os.RemoveAll(scratch) }, func(any, error) {
+	folders := i.downloadDirs
+	kit.Beside(i.self, func() (any, error) {
+		removeFolders(folders)
+		return nil, nil
+	}, func(any, error) {
 		i.self.Parent().Tell(vacated{i.id})
 		for _, call := range i.held {
 			call.Forward(i.self.Parent())
@@ -132,6 +138,19 @@ func (i *instance) leave() {
 		}
 		i.self.Stop()
 	})
+}
+
+func removeFolders(folders []string) {
+	for _, folder := range folders {
+		_ = os.RemoveAll(folder)
+	}
+}
+
+// note logs a routine step, which for the jobs of a farm would drown all else.
+func (i *instance) note(message string, attributes ...any) {
+	if !i.throwaway {
+		i.self.Log().Info(message, attributes...)
+	}
 }
 
 func (i *instance) failHeld(err error) {

@@ -1,10 +1,11 @@
 // Package engine supervises browser processes. An instance orders a session, and
-// gets a Lease on it that lasts until the process ends.
+// gets a Lease on one: in a process of its own, or from a pool of shared ones.
 package engine
 
 import (
 	"context"
 	"crypto/rand"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -12,7 +13,6 @@ import (
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
-	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/home"
 )
@@ -34,6 +34,7 @@ type Config struct {
 	LaunchTimeout time.Duration
 	// HangTimeout is how long a browser may leave a ping unanswered.
 	HangTimeout time.Duration
+	Pool        PoolConfig
 }
 
 // scratchRoot holds what is thrown away with its browser.
@@ -47,23 +48,14 @@ func (c Config) Scratch(purpose string) string {
 	return filepath.Join(c.scratchRoot(), thisRun, purpose+"-"+rand.Text()[:8])
 }
 
-// Order asks for a session. It is answered with a *Lease.
-type Order struct {
-	Plan *Plan
-	// Holder names the instance, to whoever wants its profile.
-	Holder      string
-	DownloadDir string
-	Observe     driver.Observer
-	// Life is how long the session is wanted. When it ends, the browser is killed.
-	Life context.Context
-}
-
 type engines struct {
 	self      *kit.Self
 	config    Config
 	processes map[kit.Ref]*running
 	// profiles has the process that holds each named profile.
 	profiles map[string]*running
+	// pools has one pool with stealth and one without, once they are needed.
+	pools    map[bool]kit.Ref
 	spawned  int
 	shutdown *kit.Call
 }
@@ -79,7 +71,7 @@ type running struct {
 func Supervisor(config Config) func(*kit.Self) kit.Actor {
 	return func(self *kit.Self) kit.Actor {
 		go sweep(config.scratchRoot())
-		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}}
+		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}, pools: map[bool]kit.Ref{}}
 	}
 }
 
@@ -96,13 +88,20 @@ func sweep(root string) {
 func (e *engines) Receive(message any) {
 	switch message := message.(type) {
 	case kit.ChildStopped:
-		e.processEnded(message.Child)
+		maps.DeleteFunc(e.pools, func(_ bool, pool kit.Ref) bool { return pool == message.Child })
+		if ended := e.processes[message.Child]; ended != nil {
+			delete(e.processes, message.Child)
+			e.processEnded(ended)
+		}
 	case *kit.Call:
 		switch request := message.Request.(type) {
 		case Order:
 			e.order(message, request)
 		case msg.Shutdown:
 			e.shutdown = message
+			for _, pool := range e.pools {
+				pool.Stop()
+			}
 			e.finishShutdown()
 		default:
 			message.Refuse()
@@ -111,6 +110,10 @@ func (e *engines) Receive(message any) {
 }
 
 func (e *engines) order(call *kit.Call, order Order) {
+	if order.Plan.Options.Isolation == msg.ContextIsolation {
+		call.Forward(e.pool(order.Plan.Launch.Stealth))
+		return
+	}
 	profile := order.Plan.Options.Profile
 	switch holder := e.profiles[profile]; {
 	case holder == nil:
@@ -131,9 +134,15 @@ func (e *engines) order(call *kit.Call, order Order) {
 	child.Tell(begin{call, order})
 }
 
-func (e *engines) processEnded(child kit.Ref) {
-	ended := e.processes[child]
-	delete(e.processes, child)
+func (e *engines) pool(stealth bool) kit.Ref {
+	if e.pools[stealth] == nil {
+		name := map[bool]string{true: "pool", false: "plain-pool"}[stealth]
+		e.pools[stealth] = e.self.Spawn(kit.Spec{Name: name, Produce: newPool(e.config)})
+	}
+	return e.pools[stealth]
+}
+
+func (e *engines) processEnded(ended *running) {
 	delete(e.profiles, ended.profile)
 	for _, call := range ended.next {
 		call.Forward(e.self.Ref())

@@ -16,6 +16,8 @@ import (
 // DefaultFingerprint is used when none is named. It need not have a file.
 const DefaultFingerprint = "default"
 
+func defaultViewport() *msg.Viewport { return &msg.Viewport{Width: 1920, Height: 1080} }
+
 // fingerprintFor layers what a browser presents, the most specific last, and
 // says which layer gave the viewport.
 func (c Config) fingerprintFor(options msg.StartOptions) (result msg.Fingerprint, viewportSource string, err error) {
@@ -25,7 +27,7 @@ func (c Config) fingerprintFor(options msg.StartOptions) (result msg.Fingerprint
 	}
 	topLevel := msg.Fingerprint{Identity: options.Identity, Viewport: options.Viewport}
 	topLevel.Viewport.Set = topLevel.Viewport.Set || msg.Or(options.NoViewport, false)
-	builtIn := msg.Fingerprint{Viewport: msg.Nullable[msg.Viewport]{Set: true, Value: &msg.Viewport{Width: 1920, Height: 1080}}}
+	builtIn := msg.Fingerprint{Viewport: msg.Nullable[msg.Viewport]{Set: true, Value: defaultViewport()}}
 	for _, layer := range []struct {
 		msg.Fingerprint
 		source string

@@ -34,7 +34,7 @@ func (c Config) Plan(ctx context.Context, options msg.StartOptions) (*Plan, erro
 		return nil, err
 	}
 	plan := &Plan{Options: options, ViewportSource: viewportSource, Launch: driver.Launch{
-		Headless:      !msg.Or(options.ShowBrowser, c.Headful),
+		Headless:      !msg.Or(options.ShowBrowser, c.Headful && options.Isolation != msg.ContextIsolation),
 		Stealth:       options.IsStealthy(),
 		QUIC:          msg.Or(options.EnableQUIC, false),
 		AllowFileURLs: c.AllowFileURLs,

@@ -11,36 +11,6 @@ import (
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
-// Lease is a session, and the process that it lives in.
-type Lease struct {
-	Session driver.Session
-	Process driver.Process
-	// KeptDir is the folder of a named profile, or empty.
-	KeptDir string
-
-	owner kit.Ref
-	// wanted ends, with the reason, when troupe kills the process.
-	wanted context.Context
-	kill   context.CancelCauseFunc
-}
-
-// Wait returns once the process is gone and its profile is free: nil after a
-// clean exit, else what went wrong.
-func (l *Lease) Wait() error {
-	err := l.Process.Wait()
-	<-l.owner.Stopped()
-	if cause := context.Cause(l.wanted); !errors.Is(cause, errExited) {
-		return cause
-	}
-	return err
-}
-
-// End lets the browser save its profile until ctx ends, and returns once it is gone.
-func (l *Lease) End(ctx context.Context) {
-	l.Process.Close(ctx)
-	_ = l.Wait()
-}
-
 var errExited = errors.New("the browser exited")
 
 // process is the actor of one browser process: it launches it, kills it if it
@@ -84,14 +54,14 @@ func (p *process) Receive(message any) {
 
 // run lasts as long as the browser, beside the actor.
 func (p *process) run(start begin) error {
-	order := start.order
-	lease := &Lease{owner: p.self.Ref()}
-	lease.wanted, lease.kill = context.WithCancelCause(order.Life)
-	defer lease.kill(errExited)
-	defer context.AfterFunc(p.self.Life(), func() { lease.kill(errors.New("its actor failed")) })()
+	order, lease := start.order, &Lease{DownloadDir: p.config.Scratch("downloads")}
+	// wanted ends, with the reason, when troupe kills the process.
+	wanted, kill := context.WithCancelCause(order.Life)
+	defer kill(errExited)
+	defer context.AfterFunc(p.self.Life(), func() { kill(errors.New("its actor failed")) })()
 
 	launch := order.Plan.Launch
-	launch.Settings.DownloadDir = order.DownloadDir
+	launch.Settings.DownloadDir = lease.DownloadDir
 	if name := order.Plan.Options.Profile; name != "" {
 		launch.ProfileDir = p.config.Home.Path("profiles", name, order.Plan.browser)
 		lease.KeptDir = launch.ProfileDir
@@ -99,25 +69,33 @@ func (p *process) run(start begin) error {
 		launch.ProfileDir = p.config.Scratch("profile")
 		defer os.RemoveAll(launch.ProfileDir)
 	}
-	if err := errors.Join(os.MkdirAll(launch.ProfileDir, 0o700), os.MkdirAll(order.DownloadDir, 0o700)); err != nil {
+	// This succeeds only if nothing was downloaded.
+	defer os.Remove(lease.DownloadDir)
+	if err := errors.Join(os.MkdirAll(launch.ProfileDir, 0o700), os.MkdirAll(lease.DownloadDir, 0o700)); err != nil {
 		return fault.Storage.New("the browser's folders could not be made (%w); free some space in troupe's home", err)
 	}
-	if err := p.launch(lease, order, launch); err != nil {
+	if err := p.launch(wanted, lease, order, launch); err != nil {
 		return err
 	}
-	defer context.AfterFunc(lease.wanted, func() { lease.Process.Close(lease.wanted) })()
+	defer context.AfterFunc(wanted, func() { lease.Process.Close(wanted) })()
+	p.complete(wanted, lease)
 	if !start.call.Reply(lease) {
-		lease.kill(context.Canceled)
+		kill(context.Canceled)
 	}
-	p.self.Do(func() { p.schedulePing(lease) })
+	p.self.Do(func() { p.schedulePing(lease.Process, kill) })
 	_ = lease.Process.Wait()
 	return nil
 }
 
-func (p *process) launch(lease *Lease, order Order, launch driver.Launch) (err error) {
-	ctx, cancel := context.WithTimeout(lease.wanted, p.config.LaunchTimeout)
+func (p *process) launch(wanted context.Context, lease *Lease, order Order, launch driver.Launch) error {
+	leave, err := takeTurn(wanted, launches)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	ctx, cancel := context.WithTimeout(wanted, p.config.LaunchTimeout)
 	defer cancel()
-	if lease.Process, err = order.Plan.launcher(ctx, launch); err == nil {
+	if lease.Process, err = order.Plan.launcher(ctx, launch); err == nil && order.Observe != nil {
 		if lease.Session, err = lease.Process.Attach(ctx, order.Observe); err != nil {
 			cancel()
 			lease.Process.Close(ctx)
@@ -130,19 +108,35 @@ func (p *process) launch(lease *Lease, order Order, launch driver.Launch) (err e
 	return err
 }
 
-func (p *process) schedulePing(lease *Lease) {
+// complete gives a lease the means to wait for the process, and to end it.
+func (p *process) complete(wanted context.Context, lease *Lease) {
+	lease.Wait = func() error {
+		err := lease.Process.Wait()
+		<-p.self.Ref().Stopped()
+		if cause := context.Cause(wanted); !errors.Is(cause, errExited) {
+			return cause
+		}
+		return err
+	}
+	lease.End = func(ctx context.Context) {
+		lease.Process.Close(ctx)
+		_ = lease.Wait()
+	}
+}
+
+func (p *process) schedulePing(browser driver.Process, kill context.CancelCauseFunc) {
 	patience := p.config.HangTimeout
 	p.self.After(patience/4, func() {
 		kit.Beside(p.self, func() (any, error) {
-			ctx, cancel := context.WithTimeout(lease.wanted, patience)
+			ctx, cancel := context.WithTimeout(p.self.Life(), patience)
 			defer cancel()
-			return nil, lease.Process.Ping(ctx)
+			return nil, browser.Ping(ctx)
 		}, func(_ any, err error) {
 			if err != nil && fault.Timeout.Is(fault.From(err)) {
-				lease.kill(fmt.Errorf("the browser did not answer for %s", patience))
+				kill(fmt.Errorf("the browser did not answer for %s", patience))
 				return
 			}
-			p.schedulePing(lease)
+			p.schedulePing(browser, kill)
 		})
 	})
 }

@@ -99,6 +99,13 @@ func (c *Call) Settle(value any, err error) bool {
 	return true
 }
 
+// Err is the error that an answered call failed with, or nil.
+func (c *Call) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
 // Go answers the call with the result of work, which runs beside the actor and
 // so must not touch its state.
 func (c *Call) Go(work func(ctx context.Context) (any, error)) {

@@ -1,6 +1,7 @@
 package msg
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/troupe-project/troupe/internal/fault"
@@ -49,6 +50,7 @@ type Metadata struct {
 	SessionName        string `json:"sessionName" doc:"The profile's name, or else the instance's."`
 
 	Engine                string  `json:"engine" rule:"enum=cdp|bidi"`
+	Isolation             string  `json:"isolation" rule:"enum=process|context"`
 	Stealth               bool    `json:"stealth"`
 	Headless              bool    `json:"headless"`
 	Display               *string `json:"display"`
@@ -69,6 +71,17 @@ type Metadata struct {
 	QUICDisabled        bool     `json:"quicDisabled"`
 	DNSOverHTTPSEnabled bool     `json:"dnsOverHttpsEnabled"`
 	Tabs                []Tab    `json:"tabs"`
+}
+
+// Number is the N of browser-N.
+func (m Metadata) Number() int {
+	number, _ := strconv.Atoi(string(m.BrowserID))
+	return number
+}
+
+// Same makes a request fail rather than reach any browser but this one.
+func (m Metadata) Same() AutoStart {
+	return AutoStart{Instance: Instance{Generation: m.InstanceGeneration}}
 }
 
 // DevToolsURLs are where CDP clients reach an instance; null if they cannot.
@@ -133,19 +146,22 @@ type Metrics struct {
 
 // InstanceCounts counts instances.
 type InstanceCounts struct {
-	Total  int            `json:"total"`
-	Active int            `json:"active" doc:"Those that are neither starting nor stopping."`
-	Queued int            `json:"queued" doc:"Requests that wait for room."`
-	ByAge  map[string]int `json:"byAge"`
+	Total    int            `json:"total"`
+	Active   int            `json:"active" doc:"Those that are neither starting nor stopping."`
+	Queued   int            `json:"queued" doc:"Requests that wait for room."`
+	Refused  int            `json:"refused" doc:"Requests that found the queue full or gave up in it, since the server started."`
+	Restarts int            `json:"restarts" doc:"Relaunches after a crash, since the server started."`
+	ByAge    map[string]int `json:"byAge"`
 }
 
 // SystemMetrics describes the server's process.
 type SystemMetrics struct {
-	Platform      string  `json:"platform"`
-	CPUs          int     `json:"cpus"`
-	UptimeSeconds float64 `json:"uptimeSeconds"`
-	Goroutines    int     `json:"goroutines"`
-	HeapBytes     uint64  `json:"heapBytes"`
+	Platform       string  `json:"platform"`
+	CPUs           int     `json:"cpus"`
+	UptimeSeconds  float64 `json:"uptimeSeconds"`
+	Goroutines     int     `json:"goroutines"`
+	HeapBytes      uint64  `json:"heapBytes"`
+	AvailableBytes int64   `json:"availableBytes" doc:"Memory left on the machine, or in the server's control group."`
 }
 
 // NoInstance answers a request that does not start its instance.

@@ -23,22 +23,32 @@ func (c Capture) Destination() *Address { return c.URL }
 // Screenshot draws a tab as an image.
 type Screenshot struct {
 	Capture
-	Format   string `json:"format,omitempty" rule:"enum=png|jpeg|base64" doc:"base64 answers {data} with a PNG."`
-	Quality  *int   `json:"quality,omitempty" rule:"min=0,max=100" doc:"For JPEG; 80 by default."`
-	FullPage bool   `json:"fullPage,omitempty"`
+	Format string `json:"format,omitempty" rule:"enum=png|jpeg|base64" doc:"base64 answers {data} with a PNG."`
+	Picture
 	AutoStart
+}
+
+// Picture is how a screenshot is taken.
+type Picture struct {
+	Quality  *int `json:"quality,omitempty" rule:"min=0,max=100" doc:"For JPEG; 80 by default."`
+	FullPage bool `json:"fullPage,omitempty"`
 }
 
 // PDF prints a tab.
 type PDF struct {
 	Capture
-	Format          string  `json:"format,omitempty" doc:"Letter (the default), Legal, Tabloid, Ledger, or A0 to A6."`
+	Format string `json:"format,omitempty" doc:"Letter (the default), Legal, Tabloid, Ledger, or A0 to A6."`
+	Printing
+	AutoStart
+}
+
+// Printing is how a page is put on its paper.
+type Printing struct {
 	Landscape       bool    `json:"landscape,omitempty"`
 	PrintBackground bool    `json:"printBackground,omitempty"`
 	Margin          Margin  `json:"margin,omitempty" doc:"A length in px, in, cm or mm, like 1cm; or a JSON object with top, right, bottom and left."`
 	Scale           float64 `json:"scale,omitempty" rule:"min=0.1,max=2"`
 	PageRanges      string  `json:"pageRanges,omitempty" doc:"Like 1-5, 8."`
-	AutoStart
 }
 
 // paperSizes are widths and heights in inches.

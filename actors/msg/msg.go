@@ -64,6 +64,7 @@ type Content struct {
 	Size   int64
 	// Filename makes the content an attachment.
 	Filename string
+	Headers  map[string]string
 }
 
 // Events is an answer that is sent as server-sent events with JSON data. It runs

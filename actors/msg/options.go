@@ -29,6 +29,7 @@ const Firefox = "firefox"
 type StartOptions struct {
 	Browser         string   `json:"browser,omitempty" rule:"enum=chromium|firefox"`
 	ChromiumVersion ID       `json:"chromiumVersion,omitempty" doc:"A major, a full version or a channel of Chrome for Testing, which is downloaded if need be."`
+	Isolation       string   `json:"isolation,omitempty" rule:"enum=process|context" doc:"context shares a browser process with other instances, and starts much faster."`
 	Stealth         *bool    `json:"stealth,omitempty" doc:"Hide the signs of automation; true by default."`
 	ShowBrowser     *bool    `json:"showBrowser,omitempty" doc:"Open a window, on display 500+N."`
 	Profile         string   `json:"profile,omitempty" doc:"Name of a profile that is kept on disk."`
@@ -82,6 +83,9 @@ func (o StartOptions) Validate() error {
 		return fault.Invalid("dnsOverHttpsUrl", "must be an https URL")
 	case o.Browser == Firefox && Or(o.UseRemoteDebuggingPort, false):
 		return fault.Invalid("useRemoteDebuggingPort", "is for Chromium alone; leave it out with Firefox")
+	}
+	if err := o.checkIsolation(); err != nil {
+		return err
 	}
 	o.StorageState = nil
 	if encoded, _ := json.Marshal(o); len(encoded) > maxOptions {

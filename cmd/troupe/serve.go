@@ -96,6 +96,9 @@ func serve(s settings) error {
 	select {
 	case received := <-signals:
 		shutdown.KeepShells = received != syscall.SIGINT
+		if received == syscall.SIGTERM {
+			drain(edge, s.drainTimeout)
+		}
 	case err = <-tree.Finished():
 		shutdown.KeepShells = err != nil
 	case err = <-failed:
@@ -108,6 +111,16 @@ func serve(s settings) error {
 	defer cancel()
 	_ = edge.Shutdown(ctx)
 	return err
+}
+
+// drain lets running requests finish, until the timeout or another signal.
+func drain(edge *httpapi.Server, timeout time.Duration) {
+	slog.Info("draining")
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM)
+	defer stop()
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	edge.Drain(ctx)
 }
 
 // startLog sends the log to standard error as text, and to a rotated file as JSON.

@@ -19,6 +19,7 @@ type settings struct {
 	listen          string
 	tlsCert, tlsKey string
 	services        []string
+	drainTimeout    time.Duration
 	logLevel        slog.Level
 	edge            httpapi.Config
 	actors          actors.Config
@@ -37,6 +38,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.actors.History.Disabled, "history-disable", false, "store no visits and no commands")
 	flags.DurationVar(&s.actors.History.Retention, "history-retention", 30*24*time.Hour, "how long visits and commands are stored")
 	flags.BoolVar(&s.actors.System.AllowPower, "allow-power", false, "let callers reboot and shut down the machine")
+	flags.DurationVar(&s.drainTimeout, "drain-timeout", 30*time.Second, "how long SIGTERM waits for running browser requests")
 	declareBrowserSettings(flags, &s.actors.Browser)
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")
 }

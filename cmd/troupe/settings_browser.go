@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -21,8 +22,16 @@ func declareBrowserSettings(flags *pflag.FlagSet, config *browser.Config) {
 	flags.DurationVar(&engine.LaunchTimeout, "launch-timeout", 45*time.Second, "how long a browser may take to come up, downloads aside")
 	flags.DurationVar(&engine.HangTimeout, "hang-timeout", 30*time.Second, "how long a browser may be silent before it is replaced")
 
+	pool := &engine.Pool
+	flags.IntVar(&pool.Warm, "warm-pool", 2, "how many contexts are kept ready, once isolation=context has been used")
+	flags.IntVar(&pool.SessionsPerProcess, "contexts-per-process", 50, "how many instances share one browser process")
+	flags.DurationVar(&pool.MaxAge, "process-max-age", time.Hour, "age at which a shared process is drained and replaced")
+	flags.IntVar(&pool.MaxUses, "process-max-uses", 1000, "number of instances after which a shared process is drained and replaced")
+	flags.IntVar(&pool.MaxMemoryMB, "process-max-memory", 2048, "size in `MB`, renderers aside, at which a shared process is drained and replaced")
+
 	flags.BoolVar(&config.NoAutoStart, "no-auto-start", false, "start instances only for /start or start=true")
 	flags.IntVar(&config.MaxInstances, "max-instances", 1000, "how many instances may run at once")
+	flags.IntVar(&config.MinFreeMemoryMB, "min-free-memory", 256, "`MB` of memory that a new instance must leave free")
 	flags.IntVar(&config.MaxQueue, "max-queue", 256, "how many requests may wait for room to start an instance")
 	flags.IntVar(&config.MaxTabs, "max-tabs", 256, "how many tabs an instance may have")
 	flags.DurationVar(&config.MaxIdle, "instance-max-age", time.Hour, "how long an instance may go unused before it is stopped; 0 is for ever")
@@ -30,11 +39,15 @@ func declareBrowserSettings(flags *pflag.FlagSet, config *browser.Config) {
 }
 
 func checkBrowserSettings(config browser.Config) error {
-	if min(config.MaxInstances, config.MaxTabs) < 1 || config.MaxQueue < 0 {
-		return errors.New("--max-instances and --max-tabs must be at least 1, and --max-queue at least 0")
+	if config.MaxInstances < 1 || config.MaxInstances > browser.MaxInstances {
+		return fmt.Errorf("--max-instances must be 1 to %d", browser.MaxInstances)
 	}
-	if min(config.Engine.LaunchTimeout, config.Engine.HangTimeout, config.CleanupInterval) <= 0 {
-		return errors.New("--launch-timeout, --hang-timeout and --cleanup-interval must be above zero, like 30s")
+	pool := config.Engine.Pool
+	if min(config.MaxTabs, pool.SessionsPerProcess, pool.MaxUses, pool.MaxMemoryMB) < 1 {
+		return errors.New("--max-tabs, --contexts-per-process, --process-max-uses and --process-max-memory must be at least 1")
+	}
+	if min(config.Engine.LaunchTimeout, config.Engine.HangTimeout, config.CleanupInterval, pool.MaxAge) <= 0 {
+		return errors.New("--launch-timeout, --hang-timeout, --process-max-age and --cleanup-interval must be above zero, like 30s")
 	}
 	return nil
 }

@@ -2,7 +2,10 @@ package api
 
 import "github.com/troupe-project/troupe/actors/msg"
 
-var cdpGroup = Group{Name: "cdp", Prefixes: []string{""}, Kind: msg.CDPKind, Service: msg.Browsers}
+var (
+	cdpGroup       = Group{Name: "cdp", Prefixes: []string{""}, Kind: msg.CDPKind, Service: msg.Browsers}
+	throwawayGroup = Group{Name: "cdp", Prefixes: []string{""}, Service: msg.Browsers}
+)
 
 // Operations for clients of the DevTools protocol.
 var (
@@ -33,6 +36,10 @@ var (
 	ConnectBrowser = declare[msg.ConnectBrowser, msg.None](cdpGroup, Operation{
 		Name: "connectBrowser", Summary: "Speak CDP to the browser. The address itself, cdp-N, is this endpoint too.", Socket: true,
 		Routes: []string{"GET /devtools/browser", "GET /devtools/browser/{guid}"},
+	})
+	ConnectThrowaway = declare[msg.ConnectThrowaway, msg.None](throwawayGroup, Operation{
+		Name: "connectThrowaway", Summary: "Speak CDP to a fresh browser, which ends with the connection.", Socket: true,
+		Routes: []string{"GET /cdp"},
 	})
 	ConnectCDPTarget = declare[msg.ConnectCDPTarget, msg.None](cdpGroup, Operation{
 		Name: "connectCdpTarget", Summary: "Speak CDP to one page or worker.", Socket: true,

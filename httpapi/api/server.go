@@ -8,6 +8,14 @@ var (
 		Name: "health", Summary: "Check that the server answers.", Open: true,
 		Routes: []string{"GET /health", "GET /api/v1/browser/health", "GET /api/v1/terminal/health"},
 	})
+	Ready = declare[msg.None, msg.Health](serverGroup, Operation{
+		Name: "ready", Summary: "Check that the server takes new work. It answers 503 while it drains.", Open: true,
+		Routes: []string{"GET /ready"},
+	})
+	Prometheus = declare[msg.None, msg.Content](serverGroup, Operation{
+		Name: "prometheus", Summary: "Get metrics in Prometheus's text format.", Produces: []string{"text/plain"},
+		Routes: []string{"GET /metrics/prometheus", "GET /api/v1/browser/metrics/prometheus"},
+	})
 	Status = declare[msg.GetStatus, msg.Status](serverGroup, Operation{
 		Name: "status", Summary: "Describe the running server.",
 		Routes: []string{"GET /api/v1/server"},

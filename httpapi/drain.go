@@ -1,0 +1,46 @@
+package httpapi
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+var errDraining = fault.Unavailable.New("the server is shutting down; try another, or this one once it is back").With(fault.RetryAfter, 1)
+
+// drain counts the browser requests that a shutdown would cut short. Shells outlive the server.
+type drain struct {
+	draining atomic.Bool
+	running  atomic.Int64
+}
+
+// enter admits a request unless the server is draining.
+func (d *drain) enter(service msg.Service) (leave func(), err error) {
+	if service != msg.Browsers {
+		return func() {}, nil
+	}
+	d.running.Add(1)
+	if d.draining.Load() {
+		d.running.Add(-1)
+		return nil, errDraining
+	}
+	return func() { d.running.Add(-1) }, nil
+}
+
+// Drain refuses new browser requests, and waits for the running ones to be answered, or for ctx.
+func (s *Server) Drain(ctx context.Context) {
+	s.drain.draining.Store(true)
+	for s.drain.running.Load() > 0 && ctx.Err() == nil {
+		time.Sleep(10 * time.Millisecond)
+	}
+}
+
+func serveReady(x *exchange) error {
+	if x.server.drain.draining.Load() {
+		return errDraining
+	}
+	return x.respond(msg.Health{Status: "ready", Service: "troupe"})
+}
