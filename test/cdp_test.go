@@ -180,7 +180,7 @@ func TestCDP(t *testing.T) {
 		page.WriteJSON(JSON{"id": 9, "method": "Runtime.evaluate", "params": JSON{"expression": "document.title = confirm('?')"}})
 		page.until("params.hasBrowserHandler")
 		page.Close()
-		harness.Eventually(t, "the page runs on", func() bool { return with(t, cdp).Get("/json/list").Get(`#(title=="false")`).Exists() })
+		harness.Eventually(t, "the page runs on", func() bool { return with(t, cdp).Get("/json/list").OK().Get(`#(title=="false")`).Exists() })
 	})
 
 	t.Run("DevTools shows the page, offline", func(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"time"
 
 	"github.com/troupe-project/troupe/internal/child"
@@ -16,7 +17,7 @@ import (
 var usualPlaces = func() []string {
 	places := []string{
 		"chromium", "google-chrome-stable", "google-chrome", "chromium-browser", "chrome",
-		"/usr/bin/chromium", "/opt/google/chrome/chrome", "/usr/bin/chromium-browser", "/snap/bin/chromium",
+		"/usr/bin/chromium", "/opt/google/chrome/chrome", "/usr/bin/chromium-browser",
 	}
 	for _, folder := range []string{"/Applications", filepath.Join(os.Getenv("HOME"), "Applications")} {
 		for _, app := range []string{"Chromium", "Google Chrome"} {
@@ -36,27 +37,24 @@ func Find(configured string) (string, error) {
 		return filepath.Abs(path)
 	}
 	for _, place := range usualPlaces() {
-		if path, err := exec.LookPath(place); err == nil && !awaitsSnap(path) {
+		if path, err := exec.LookPath(place); err == nil && !isSnap(path) {
 			return path, nil
 		}
 	}
 	return "", nil
 }
 
-// awaitsSnap recognises Ubuntu's chromium-browser, a script that only prints
-// how to install the snap when that is missing.
-func awaitsSnap(path string) bool {
-	if info, err := os.Stat(path); err != nil || info.Size() > 16<<10 || exists("/snap/bin/chromium") {
-		return false
+// isSnap recognises Ubuntu's Chromium, and the script that stands for it. A snap
+// may not use hidden folders, so it could not open a profile in ~/.troupe.
+func isSnap(path string) bool {
+	var script []byte
+	if info, err := os.Stat(path); err == nil && info.Size() < 16<<10 {
+		script, _ = os.ReadFile(path)
 	}
-	script, _ := os.ReadFile(path)
-	return snapLauncher.Match(script)
+	return strings.HasPrefix(path, "/snap/") || strings.Contains(string(script), "exec /snap/bin/chromium")
 }
 
-var (
-	snapLauncher  = regexp.MustCompile(`exec /snap/bin/chromium\b`)
-	versionInText = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)
-)
+var versionInText = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)
 
 // VersionOf asks a browser for its version, which is "" if it does not tell.
 func VersionOf(ctx context.Context, executable string) string {

@@ -44,7 +44,7 @@ func script(t *testing.T, body string) string {
 
 func TestLocalBrowserServesWhenItsVersionMatches(t *testing.T) {
 	local := script(t, "echo Chromium 150.0.1.22 built on Debian 12.1")
-	installer, server := bareMachine(t, "/no/such/browser", local)
+	installer, server := bareMachine(t, "/no/such/browser", script(t, `exec /snap/bin/chromium "$@"`), local)
 	for _, version := range []string{"", "150", "150.0.1.22"} {
 		executable, err := installer.Chromium(t.Context(), "", version)
 		require.NoError(t, err)
