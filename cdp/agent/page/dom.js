@@ -1,0 +1,160 @@
+// The page as it is drawn: the flat tree, in which shadow roots and slots are
+// resolved, and what of it can be seen.
+
+/** How deep any walk goes. */
+export const MAX_DEPTH = 1000;
+
+/** Elements whose children are never drawn as page content. */
+const CHILDLESS = new Set(
+  "area audio canvas desc embed head iframe img input meter metadata noscript progress script style template textarea title video defs symbol".split(" "),
+);
+
+/** @param {Node} node @returns {node is Element} */
+export const isElement = (node) => node.nodeType === 1;
+
+/** @param {Node} node @returns {node is Text} */
+export const isText = (node) => node.nodeType === 3;
+
+/**
+ * @param {Element} element
+ * @param {(child: Node) => void} visit
+ */
+export function eachChild(element, visit) {
+  const tag = element.localName;
+  if (CHILDLESS.has(tag)) return;
+  if (tag === "slot" && element instanceof HTMLSlotElement) {
+    const assigned = element.assignedNodes();
+    if (assigned.length) return assigned.forEach((child) => visit(child));
+  } else if (tag === "details" && !element.hasAttribute("open")) {
+    const summary = element.querySelector(":scope > summary");
+    if (summary) visit(summary);
+    return;
+  }
+  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/**
+ * @param {Element} element
+ * @returns {Element | null}
+ */
+export function parentOf(element) {
+  const parent = element.assignedSlot ?? element.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  return parent && isElement(parent) ? parent : null;
+}
+
+/**
+ * The element or its nearest ancestor that passes the test.
+ * @param {Element | null} element
+ * @param {(element: Element) => unknown} test
+ */
+export function enclosing(element, test) {
+  while (element && !test(element)) element = parentOf(element);
+  return element;
+}
+
+/** @type {(outer: Element, inner: Element | null) => boolean} */
+export const encloses = (outer, inner) => enclosing(inner, (element) => element === outer) !== null;
+
+/** @type {(element: Element) => Document | ShadowRoot} */
+export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
+
+/**
+ * Every element, those in open shadow roots too, in document order.
+ * @param {Document | ShadowRoot} root
+ * @param {Element[]} found
+ */
+export function allElements(root = document, found = []) {
+  const elements = root.querySelectorAll("*");
+  for (let i = 0, count = elements.length; i < count; i++) {
+    const element = elements[i];
+    found.push(element);
+    if (element.shadowRoot) allElements(element.shadowRoot, found);
+  }
+  return found;
+}
+
+/**
+ * The elements that an attribute lists by id.
+ * @param {Element} element
+ * @param {string} attribute
+ */
+export function referencedBy(element, attribute) {
+  const ids = element.getAttribute(attribute);
+  return ids ? ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []) : [];
+}
+
+export function focusedElement() {
+  let focused = document.activeElement;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return focused;
+}
+
+/** @type {(element: Element) => boolean} */
+export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+
+/** @type {(element: Element) => boolean} */
+export const isRichText = (element) => /** @type {HTMLElement} */ (element).isContentEditable === true;
+
+/** @type {(element: Element, ...types: string[]) => boolean} */
+export const isInput = (element, ...types) => element instanceof HTMLInputElement && types.includes(element.type);
+
+/** @type {(display: string) => boolean} */
+export const flowsInline = (display) => display === "inline" || display === "contents";
+
+/**
+ * Whether the element takes part in the layout and is not hidden by style, whatever its size.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isRendered(element) {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const owner = element.localName === "area" ? imageOf(element) : element.closest("select");
+  if (owner && owner !== element) return isRendered(owner);
+  const parent = parentOf(element);
+  return parent !== null && getComputedStyle(element).display === "contents" && isRendered(parent);
+}
+
+/**
+ * The boxes in which the element is drawn: its own, or if it has none, those of what spills out of it.
+ * @param {Element} element
+ * @returns {DOMRect[]}
+ */
+export function boxesOf(element) {
+  if (element instanceof HTMLAreaElement) return areaBoxes(element);
+  const boxes = [...element.getClientRects()].filter(hasArea);
+  if (boxes.length || getComputedStyle(element).overflow !== "visible") return boxes;
+  eachChild(element, (child) => {
+    if (boxes.length) return;
+    if (isElement(child)) return void boxes.push(...boxesOf(child));
+    const range = new Range();
+    range.selectNode(child);
+    boxes.push(...[...range.getClientRects()].filter(hasArea));
+  });
+  return boxes;
+}
+
+/** @type {(box: DOMRect) => boolean} */
+const hasArea = (box) => box.width > 0 && box.height > 0;
+
+/** @type {(element: Element) => boolean} */
+export const isVisible = (element) => isRendered(element) && boxesOf(element).length > 0;
+
+/** @param {Element} area */
+export function imageOf(area) {
+  const name = area.closest("map")?.getAttribute("name") ?? "";
+  return rootOf(area).querySelector(`img[usemap="#${CSS.escape(name)}"]`);
+}
+
+/** @param {HTMLAreaElement} area */
+function areaBoxes(area) {
+  const image = imageOf(area)?.getBoundingClientRect();
+  const numbers = area.coords.split(/[\s,]+/).map(Number);
+  if (!image || numbers.length < 3) return image ? [image] : [];
+  const [x, y, radius] = numbers;
+  const corners = numbers.length === 3 ? [x - radius, y - radius, x + radius, y + radius] : numbers;
+  const xs = corners.filter((_, i) => i % 2 === 0);
+  const ys = corners.filter((_, i) => i % 2 === 1);
+  const [left, top] = [Math.min(...xs), Math.min(...ys)];
+  return [new DOMRect(image.x + left, image.y + top, Math.max(...xs) - left, Math.max(...ys) - top)];
+}

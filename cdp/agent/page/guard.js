@@ -1,0 +1,86 @@
+// Checking input as it lands. The page can change between aiming and the event,
+// so the first event is judged, and if it has gone astray, it and those that
+// follow are stopped before the page's elements see them.
+
+import { reaches } from "./aim.js";
+import { enclosing, focusedElement, isElement } from "./dom.js";
+import { mention } from "./elements.js";
+
+const EVENTS = {
+  click: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
+  hover: ["pointermove", "mousemove"],
+  keys: ["keydown", "keypress", "beforeinput", "keyup"],
+};
+
+/**
+ * @typedef {object} Guard
+ * @property {keyof typeof EVENTS} kind
+ * @property {Element | null} receiver Null in a document that the input should only pass through.
+ * @property {AbortController} listening
+ * @property {boolean} [landed] Unset until an event arrives.
+ * @property {Element} [hit]
+ * @property {MouseEvent} [click]
+ * @property {Element | null} [clicked] The link or button that had the click.
+ * @property {boolean} [download]
+ */
+
+/** @type {Guard | null} */
+let guard = null;
+
+/**
+ * @param {Guard["kind"]} kind
+ * @param {Element | null} receiver
+ * @param {number} deadline When the action is given up, in milliseconds since 1970.
+ */
+export function standGuard(kind, receiver, deadline) {
+  guard?.listening.abort();
+  /** @type {Guard} */
+  const posted = (guard = { kind, receiver, listening: new AbortController() });
+  const { signal } = posted.listening;
+  /** @param {Event} event */
+  const judge = (event) => {
+    if (!event.isTrusted) return;
+    // Input that was sent in time may arrive late; after that it is someone else's.
+    if (Date.now() > deadline + 1000) return posted.listening.abort();
+    const hit = /** @type {Node} */ (event.composedPath()[0]);
+    if (posted.landed === undefined && isElement(hit)) {
+      posted.hit = hit;
+      posted.landed = receiver !== null && reaches(receiver, hit);
+    }
+    if (posted.landed === false) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+    } else if (event instanceof MouseEvent && /^(aux)?click$/.test(event.type)) {
+      posted.click = event;
+      posted.clicked = enclosing(/** @type {Element} */ (hit), (outer) => outer.matches("a[href], area[href], button, input"));
+    }
+  };
+  for (const type of EVENTS[kind]) addEventListener(type, judge, { capture: true, signal });
+  const navigation = /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window)).navigation;
+  navigation?.addEventListener("navigate", (event) => {
+    posted.download ||= typeof Reflect.get(event, "downloadRequest") === "string";
+  }, { signal });
+}
+
+/** Ends the guard, and says where the input went and what it is about to open. */
+export function verdict() {
+  const ended = guard;
+  guard = null;
+  if (!ended) return { landing: "navigated" };
+  ended.listening.abort();
+  if (ended.hit && !ended.landed) return { landing: "stopped", obstacle: `the input was about to land on ${mention(ended.hit)}` };
+  // Some editors take text without an event; nothing else can have had it while they keep the focus.
+  const kept = ended.kind === "keys" && ended.receiver && reaches(ended.receiver, focusedElement());
+  if (!ended.landed && !kept) return { landing: "unseen" };
+  return { landing: "landed", opensDownload: ended.download, opensTab: opensTab(ended) };
+}
+
+/** @param {Guard} ended */
+function opensTab({ click, clicked, download }) {
+  if (!click || !clicked || click.defaultPrevented || click.button === 2 || download) return false;
+  if (clicked instanceof HTMLAnchorElement || clicked instanceof HTMLAreaElement) {
+    const target = clicked.target || document.querySelector("base[target]")?.getAttribute("target");
+    return /^(https?|blob|about):/.test(clicked.href) && (target === "_blank" || click.button === 1 || click.ctrlKey || click.metaKey || click.shiftKey);
+  }
+  return clicked.matches("form[target=_blank]:valid :is(button:not([type]), [type=submit])");
+}

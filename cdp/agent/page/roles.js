@@ -1,0 +1,138 @@
+// Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/.
+
+import { enclosing, parentOf, referencedBy } from "./dom.js";
+
+/** @type {(list: string) => Set<string>} */
+export const words = (list) => new Set(list.split(/\s+/));
+
+/** Roles that a person operates. */
+export const WIDGETS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio
+  scrollbar searchbox slider spinbutton switch tab textbox treeitem`);
+
+const OTHER_ROLES = words(`alert alertdialog application article banner blockquote caption cell code columnheader complementary
+  contentinfo definition deletion dialog document emphasis feed figure form generic grid gridcell group heading img insertion
+  list listitem log main mark marquee math menu menubar meter navigation none note paragraph progressbar radiogroup region row
+  rowgroup rowheader search separator status strong subscript superscript table tablist tabpanel term time timer toolbar
+  tooltip tree treegrid`);
+
+const SYNONYMS = new Map([["presentation", "none"], ["image", "img"], ["directory", "list"]]);
+
+const ROLE_BY_TAG = new Map(Object.entries({
+  article: "article", aside: "complementary", blockquote: "blockquote", button: "button", caption: "caption", code: "code",
+  datalist: "listbox", dd: "definition", del: "deletion", details: "group", dfn: "term", dialog: "dialog", dt: "term",
+  em: "emphasis", fieldset: "group", figure: "figure", h1: "heading", h2: "heading", h3: "heading", h4: "heading",
+  h5: "heading", h6: "heading", hr: "separator", ins: "insertion", main: "main", mark: "mark", math: "math", menu: "list",
+  meter: "meter", nav: "navigation", ol: "list", optgroup: "group", option: "option", output: "status", p: "paragraph",
+  progress: "progressbar", s: "deletion", search: "search", strong: "strong", sub: "subscript", sup: "superscript",
+  table: "table", textarea: "textbox", time: "time", ul: "list",
+  // ARIA has no role for these, but a caller must be able to point at them.
+  audio: "audio", canvas: "canvas", frame: "iframe", iframe: "iframe", video: "video",
+}));
+
+const ROLE_BY_INPUT_TYPE = new Map(Object.entries({
+  button: "button", checkbox: "checkbox", file: "button", hidden: "none", image: "button", number: "spinbutton",
+  radio: "radio", range: "slider", reset: "button", search: "searchbox", submit: "button",
+}));
+
+const SECTIONS = "article, aside, main, nav, section, [role=article], [role=complementary], [role=main], [role=navigation], [role=region]";
+
+/**
+ * An element with no meaning of its own is "generic", and one that has given it up "none".
+ * @param {Element} element
+ * @returns {string}
+ */
+export function roleOf(element) {
+  const declared = declaredRole(element);
+  if (declared && (declared !== "none" || !resistsPresentation(element))) return declared;
+  const role = implicitRole(element);
+  return (role === "generic" || role === "paragraph") && isEditingHost(element) ? "textbox" : role;
+}
+
+/** @param {Element} element */
+export function isEditingHost(element) {
+  const editable = element.getAttribute("contenteditable");
+  if (editable !== null) return /^(|true|plaintext-only)$/i.test(editable);
+  return element.localName === "body" && document.designMode === "on";
+}
+
+/** @param {Element} element */
+function declaredRole(element) {
+  const declared = element.getAttribute("role");
+  if (!declared) return "";
+  for (const token of declared.toLowerCase().split(/\s+/)) {
+    const role = SYNONYMS.get(token) ?? token;
+    if (WIDGETS.has(role) || OTHER_ROLES.has(role)) return role;
+  }
+  return "";
+}
+
+/** https://www.w3.org/TR/wai-aria-1.2/#conflict_resolution_presentation_none @param {Element} element */
+function resistsPresentation(element) {
+  return element.matches(`a[href], :is(button, input, select, textarea):enabled, summary, [tabindex], [contenteditable],
+    [aria-label], [aria-labelledby], [aria-describedby], [aria-live], [aria-owns], [aria-controls]`);
+}
+
+/** @type {(element: Element) => boolean} */
+const isLabelled = (element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || element.hasAttribute("title");
+
+/** @param {Element} element */
+function implicitRole(element) {
+  const tag = element.localName;
+  switch (tag) {
+    case "a":
+    case "area":
+      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "generic";
+    case "input":
+      return inputRole(/** @type {HTMLInputElement} */ (element));
+    case "select":
+      return element.hasAttribute("multiple") || Number(element.getAttribute("size")) > 1 ? "listbox" : "combobox";
+    case "img":
+      return element.getAttribute("alt") === "" && !isLabelled(element) && !resistsPresentation(element) ? "none" : "img";
+    case "svg":
+      return isLabelled(element) || element.querySelector(":scope > title") ? "img" : "generic";
+    case "summary":
+      return element.parentElement?.localName === "details" ? "button" : "generic";
+    case "header":
+    case "footer":
+      if (enclosing(parentOf(element), (outer) => outer.matches(SECTIONS))) return "generic";
+      return tag === "header" ? "banner" : "contentinfo";
+    case "section":
+      return isLabelled(element) ? "region" : "generic";
+    case "form":
+      return isLabelled(element) ? "form" : "generic";
+    case "li":
+      return element.parentElement && declaredRole(element.parentElement) === "none" ? "none" : "listitem";
+    case "thead":
+    case "tbody":
+    case "tfoot":
+    case "tr":
+    case "td":
+    case "th":
+      return tablePartRole(element, tag);
+    default:
+      return ROLE_BY_TAG.get(tag) ?? "generic";
+  }
+}
+
+/** @param {HTMLInputElement} input */
+function inputRole(input) {
+  const suggests = referencedBy(input, "list")[0]?.localName === "datalist";
+  if (suggests && /^(text|search|email|tel|url)$/.test(input.type)) return "combobox";
+  return ROLE_BY_INPUT_TYPE.get(input.type) ?? "textbox";
+}
+
+/**
+ * @param {Element} part
+ * @param {string} tag
+ */
+function tablePartRole(part, tag) {
+  const table = part.closest("table");
+  const tableRole = table ? declaredRole(table) : "";
+  if (tableRole === "none") return "none";
+  if (tag === "td") return tableRole === "grid" || tableRole === "treegrid" ? "gridcell" : "cell";
+  if (tag !== "th") return tag === "tr" ? "row" : "rowgroup";
+  const scope = part.getAttribute("scope")?.toLowerCase();
+  if (scope) return scope.startsWith("row") ? "rowheader" : "columnheader";
+  const besideData = [part.previousElementSibling, part.nextElementSibling].some((cell) => cell?.localName === "td" && cell.firstChild);
+  return besideData ? "rowheader" : "columnheader";
+}
