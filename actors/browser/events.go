@@ -9,6 +9,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/actors/tab"
+	"github.com/troupe-project/troupe/cdp/agent"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/record"
 	"github.com/troupe-project/troupe/internal/redact"
@@ -78,7 +79,7 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 		lastURL, e.crashed, e.orphaned = e.state().URL, false, false
 	} else {
 		i.lastTabID++
-		e = &entry{id: i.lastTabID, opener: opener}
+		e = &entry{id: i.lastTabID, opener: opener, opened: time.Now()}
 		i.tabs.list = append(i.tabs.list, e)
 	}
 	world := web.MainWorld
@@ -88,7 +89,7 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 	e.page = page
 	e.actor = i.self.Spawn(kit.Spec{
 		Name:    "tab-" + strconv.Itoa(e.id),
-		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless}),
+		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless, Agent: agent.New(page, i.run.generation, i.scratch)}),
 		Gone:    errDisconnected,
 	})
 	if lastURL != "" {

@@ -16,7 +16,15 @@ const closeTimeout = 30 * time.Second
 
 // onTab runs a call on the tab that it chose.
 func (i *instance) onTab(call *kit.Call, choice msg.OnTab) {
-	run := func(e *entry) { i.askTab(call, e, func(answer any, err error) { call.Settle(answer, err) }) }
+	run := func(e *entry) {
+		i.askTab(call, e, func(answer any, err error) {
+			if done, ok := answer.(*msg.Done); ok && err == nil {
+				i.answerWithEffects(call, e, done, time.Now().Add(effectsPatience))
+			} else {
+				call.Settle(answer, err)
+			}
+		})
+	}
 	switch e, err := i.choose(call, choice); {
 	case err != nil:
 		call.Fail(err)

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"slices"
+	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -18,6 +19,7 @@ type entry struct {
 	actor kit.Ref
 	// opener is the tab that opened this one, if any.
 	opener  *entry
+	opened  time.Time
 	crashed bool
 	// orphaned says that the page went with an earlier browser.
 	orphaned bool

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
 )
 
 // Capture is part of the requests that draw a tab.
@@ -23,7 +24,8 @@ func (c Capture) Destination() *Address { return c.URL }
 // Screenshot draws a tab as an image.
 type Screenshot struct {
 	Capture
-	Format string `json:"format,omitempty" rule:"enum=png|jpeg|base64" doc:"base64 answers {data} with a PNG."`
+	Format string      `json:"format,omitempty" rule:"enum=png|jpeg|base64" doc:"base64 answers {data} with a PNG."`
+	Target *web.Target `json:"target,omitempty" doc:"Picture only this element."`
 	Picture
 	AutoStart
 }

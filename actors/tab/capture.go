@@ -25,15 +25,25 @@ func (p Page) screenshot(ctx context.Context, request msg.Screenshot) (msg.Conte
 		return msg.Content{}, err
 	}
 	shot := driver.Shot{JPEG: request.Format == "jpeg", Quality: msg.Or(request.Quality, defaultQuality), FullPage: request.FullPage}
-	image, err := p.Screenshot(ctx, shot)
+	image, err := p.picture(ctx, shot, request)
 	if err != nil {
-		return msg.Content{}, p.explainStall(err, "screenshot")
+		return msg.Content{}, err
 	}
 	if request.Format == "base64" {
 		encoded, err := json.Marshal(map[string][]byte{"data": image})
 		return msg.Content{Type: "application/json", Bytes: encoded}, err
 	}
 	return msg.Content{Type: "image/" + cmp.Or(request.Format, "png"), Bytes: image}, nil
+}
+
+func (p Page) picture(ctx context.Context, shot driver.Shot, request msg.Screenshot) ([]byte, error) {
+	if request.Target == nil {
+		image, err := p.Screenshot(ctx, shot)
+		return image, p.explainStall(err, "screenshot")
+	}
+	ctx, cancel := withinBudget(ctx, msg.InLoop{TimeoutMs: request.TimeoutMs})
+	defer cancel()
+	return p.Agent.Screenshot(ctx, *request.Target, shot)
 }
 
 func (p Page) pdf(ctx context.Context, request msg.PDF) (msg.Content, error) {

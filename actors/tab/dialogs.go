@@ -22,6 +22,8 @@ type dialogs struct {
 	// open is the dialog that nobody has answered yet.
 	open       *web.Dialog
 	unreported []web.Dialog
+	// expected is set while a step of the agent loop runs.
+	expected *expectation
 }
 
 func (t *tab) dialogOpened(dialog web.Dialog) {
@@ -34,26 +36,29 @@ func (t *tab) settleDialog() {
 	dialog := t.dialogs.open
 	switch {
 	case dialog == nil:
-	case !t.dialogs.watched:
-		t.dismissDialog()
+	case !t.dialogs.watched || (t.dialogs.expected != nil && t.dialogs.expected.policy != nil):
+		t.answerDialog()
 	case t.running > 0:
 		t.self.After(watcherGrace, func() {
 			if t.dialogs.open == dialog {
-				t.dismissDialog()
+				t.answerDialog()
 			}
 		})
 	}
 }
 
-func (t *tab) dismissDialog() {
+func (t *tab) answerDialog() {
 	dialog := *t.dialogs.open
 	t.dialogs.open = nil
 	if len(t.dialogs.unreported) < maxUnreported {
 		t.dialogs.unreported = append(t.dialogs.unreported, dialog)
 	}
 	// Dismissing beforeunload would cancel the navigation that was asked for.
-	accept := dialog.Type == "beforeunload"
-	go func() { _ = t.page.AnswerDialog(t.self.Life(), accept, "") }()
+	accept, promptText := dialog.Type == "beforeunload", ""
+	if t.dialogs.expected != nil {
+		accept, promptText = t.dialogs.expected.answer(dialog)
+	}
+	go func() { _ = t.page.AnswerDialog(t.self.Life(), accept, promptText) }()
 }
 
 // reportDialogs adds the unreported dialogs to an error, or to an answer that has room for them.

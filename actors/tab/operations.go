@@ -27,9 +27,23 @@ func (t *tab) operationFor(call *kit.Call) *operation {
 	case msg.GetText:
 		return plan("text", nil, page.text, request)
 	case msg.Screenshot:
+		if request.Target != nil {
+			// It scrolls the page, which would spoil an action's aim.
+			return plan("screenshot", &request.Gated, page.screenshot, request)
+		}
 		return plan("screenshot", gateIfLoading(request.Capture), page.screenshot, request)
 	case msg.PDF:
 		return plan("pdf", gateIfLoading(request.Capture), page.pdf, request)
+	case msg.TakeSnapshot:
+		return plan("snapshot", &request.Gated, page.snapshot, request)
+	case msg.Act:
+		return plan("action", &request.Gated, t.act, request)
+	case msg.Batch:
+		return plan("batch", &request.Gated, t.batch, request)
+	case msg.Wait:
+		return plan("wait", nil, page.wait, request)
+	case msg.FindElements:
+		return plan("elements", nil, page.elements, request)
 	default:
 		return nil
 	}

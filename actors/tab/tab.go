@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cdp/agent"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -29,6 +30,7 @@ type Page struct {
 	// World is where scripts run unless they choose.
 	World    web.World
 	Headless bool
+	Agent    *agent.Agent
 }
 
 // operation is a call, and how to carry it out.
@@ -53,7 +55,10 @@ type tab struct {
 
 // New returns the producer of a tab's actor.
 func New(page Page) func(*kit.Self) kit.Actor {
-	return func(self *kit.Self) kit.Actor { return &tab{self: self, page: page} }
+	return func(self *kit.Self) kit.Actor {
+		context.AfterFunc(self.Life(), page.Agent.RemoveUploads)
+		return &tab{self: self, page: page}
+	}
 }
 
 func (t *tab) Receive(message any) {

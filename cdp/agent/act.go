@@ -15,16 +15,10 @@ import (
 // retryPause keeps an action that goes astray again and again from flooding the page.
 const retryPause = 10 * time.Millisecond
 
-// Effects are what an action has asked the browser for, and the browser may not have announced yet.
-type Effects struct {
-	OpensTab      bool
-	OpensDownload bool
-}
-
 // Act waits until the target can take the action, does it, and waits for a
 // navigation that it starts to commit. Every failure has the detail outcome.
-func (a *Agent) Act(ctx context.Context, action web.Action) (Effects, error) {
-	if action.Target == nil && (action.Action == web.Type || action.Action == web.Press) {
+func (a *Agent) Act(ctx context.Context, action web.Action) (web.Effects, error) {
+	if action.Target == nil && (action.Kind == web.Type || action.Kind == web.Press) {
 		action.Target = &web.Target{Focused: true}
 	}
 	run := &run{Agent: a, action: action, outcome: web.NotStarted}
@@ -39,7 +33,7 @@ type run struct {
 	*Agent
 	action  web.Action
 	outcome web.Outcome
-	effects Effects
+	effects web.Effects
 	// misses counts the tries that went astray after they were aimed.
 	misses int
 	// document is the page's count of top documents when the last try began.
@@ -57,14 +51,14 @@ func (r *run) perform(ctx context.Context) error {
 	})
 	switch {
 	case err != nil && r.outcome == web.NotStarted:
-		return timedOut(err, "actionability", "to "+r.action.Action, obstacle)
+		return timedOut(err, "actionability", "to "+r.action.Kind, obstacle)
 	case err != nil && !r.navigating():
-		return timedOut(err, "action", "for the page to handle the "+r.action.Action, "")
+		return timedOut(err, "action", "for the page to handle the "+r.action.Kind, "")
 	case err == nil:
 		r.outcome = web.Completed
 		err = r.awaitCommit(ctx)
 	}
-	return timedOut(err, "navigation", "for the page that the "+r.action.Action+" opens", "its server has not answered")
+	return timedOut(err, "navigation", "for the page that the "+r.action.Kind+" opens", "its server has not answered")
 }
 
 func (r *run) navigating() bool {
@@ -80,7 +74,7 @@ func (r *run) awaitCommit(ctx context.Context) error {
 func (r *run) try(ctx context.Context, known string) (obstacle string, err error) {
 	state, _ := r.page.State()
 	r.document = state.Document
-	if r.action.Action == web.Drag {
+	if r.action.Kind == web.Drag {
 		return r.drag(ctx, known)
 	}
 	aimed, err := r.aim(ctx, r.intent(), r.action.Target, r.action.Point, known)
@@ -92,11 +86,11 @@ func (r *run) try(ctx context.Context, known string) (obstacle string, err error
 		return "", nil
 	case aimed.By == "script":
 		return r.commit(ctx, aimed)
-	case r.action.Action == web.Upload:
+	case r.action.Kind == web.Upload:
 		return r.upload(ctx, aimed)
-	case r.action.Action == web.Scroll:
+	case r.action.Kind == web.Scroll:
 		return r.scroll(ctx, aimed)
-	case r.action.Action == web.Check:
+	case r.action.Kind == web.Check:
 		return r.toggle(ctx, aimed)
 	}
 	return r.send(ctx, aimed, inputFor(r.action, aimed.Point))
@@ -104,10 +98,10 @@ func (r *run) try(ctx context.Context, known string) (obstacle string, err error
 
 // intent is the action, as the page knows it.
 func (r *run) intent() string {
-	if r.action.Action == web.Scroll && r.action.DeltaX == 0 && r.action.DeltaY == 0 {
+	if r.action.Kind == web.Scroll && r.action.DeltaX == 0 && r.action.DeltaY == 0 {
 		return "reveal"
 	}
-	return r.action.Action
+	return r.action.Kind
 }
 
 // plan is how the page says that an action is to be done.
@@ -178,7 +172,7 @@ func (r *run) miss(ctx context.Context, aimed plan) {
 // verdict is where input went.
 type verdict struct {
 	reply
-	Effects
+	web.Effects
 	// Landing is "landed", "stopped" on its way elsewhere, "unseen", or "navigated" if the guard's document has gone.
 	Landing string
 }
@@ -211,7 +205,7 @@ func (r *run) send(ctx context.Context, aimed plan, input []driver.Input) (obsta
 		r.misses++
 		return result.Obstacle, nil
 	case result.Landing == "unseen":
-		return "", fault.ActionFailed.New("the %s was sent, but the element did not receive it; take a snapshot and check the page before trying again", r.action.Action)
+		return "", fault.ActionFailed.New("the %s was sent, but the element did not receive it; take a snapshot and check the page before trying again", r.action.Kind)
 	case err != nil && !documentLost(err) && !r.navigating():
 		return "", err
 	}

@@ -23,13 +23,13 @@ type Agent struct {
 var observations atomic.Int64
 
 // New returns the agent of a page. Its snapshot ids begin with idPrefix, and it
-// keeps uploaded files under scratchDir until it is closed.
+// keeps uploaded files under scratchDir.
 func New(page driver.Page, idPrefix, scratchDir string) *Agent {
 	return &Agent{page: page, idPrefix: idPrefix, uploads: uploads{parent: scratchDir}}
 }
 
-// Close removes the files that were uploaded to the page.
-func (a *Agent) Close() { a.uploads.close() }
+// RemoveUploads removes the files that were uploaded to the page.
+func (a *Agent) RemoveUploads() { a.uploads.remove() }
 
 func (a *Agent) newID() string {
 	return a.idPrefix + ":" + strconv.FormatInt(observations.Add(1), 10)

@@ -13,7 +13,7 @@ var modifierBits = map[string]driver.Modifiers{"Alt": driver.Alt, "Control": dri
 
 // inputFor returns the events that make up an action. The point is for those of the pointer.
 func inputFor(action web.Action, at web.Point) []driver.Input {
-	switch action.Action {
+	switch action.Kind {
 	case web.Fill:
 		if *action.Value == "" {
 			return pressing("Delete")
@@ -38,7 +38,7 @@ func pointing(action web.Action, at web.Point) []driver.Input {
 		mouse := driver.Mouse{Phase: driver.Move, X: at.X, Y: at.Y, Modifiers: modifiers}
 		events := []driver.Input{mouse}
 		mouse.Button = cmp.Or(action.Button, "left")
-		for range clicksOf(action.Action) {
+		for range clicksOf(action.Kind) {
 			mouse.Clicks++
 			for _, mouse.Phase = range []driver.Phase{driver.Down, driver.Up} {
 				events = append(events, mouse)
@@ -96,8 +96,12 @@ func keyEvent(phase driver.Phase, key web.Key, modifiers driver.Modifiers) drive
 	return event
 }
 
-// typing strikes a key for each character that has one. Runs of others are
-// inserted whole, as an input method does, so that no emoji is split.
+// maxStrokes is how many characters are typed key by key. A browser takes
+// milliseconds over each, so a long text would outlast its deadline.
+const maxStrokes = 256
+
+// typing strikes a key for each character that has one, up to maxStrokes and for
+// the last. Runs of others are inserted whole, as an input method does.
 func typing(text string) []driver.Input {
 	var events []driver.Input
 	var pending strings.Builder
@@ -107,8 +111,9 @@ func typing(text string) []driver.Input {
 			pending.Reset()
 		}
 	}
-	for _, character := range strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) {
-		if key, ok := web.KeyFor(character); ok {
+	characters := []rune(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	for i, character := range characters {
+		if key, ok := web.KeyFor(character); ok && (i < maxStrokes || i == len(characters)-1) {
 			flush()
 			events = append(events, stroke(key, 0)...)
 		} else if character == '\n' {

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -172,7 +171,10 @@ func persist(ctx context.Context, try func(known string) (obstacle string, err e
 
 // timedOut says what ran out of time and what was in the way, if err is a timeout.
 func timedOut(err error, phase, what, obstacle string) error {
-	if !errors.Is(err, context.DeadlineExceeded) && !fault.Timeout.Is(err) {
+	if err == nil {
+		return nil
+	}
+	if failure := fault.From(err); failure.Code != fault.Timeout || failure.Details["obstacle"] != nil {
 		return err
 	}
 	if obstacle == "" {

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -36,6 +37,7 @@ func (a *Agent) Snapshot(ctx context.Context, options web.SnapshotOptions) (web.
 	if options.Offset > 0 {
 		return a.latest.Load().excerpt(options)
 	}
+	parsed := a.awaitParsing(ctx)
 	var seen *observation
 	obstacle, err := persist(ctx, func(known string) (obstacle string, err error) {
 		seen, obstacle, err = a.observe(ctx, options, known)
@@ -48,6 +50,9 @@ func (a *Agent) Snapshot(ctx context.Context, options web.SnapshotOptions) (web.
 	if err != nil {
 		return web.Snapshot{}, timedOut(err, "snapshot", "for the snapshot", obstacle)
 	}
+	if !parsed {
+		seen.reading.cut = cmp.Or(seen.reading.cut, "the page is still loading")
+	}
 	if last := a.latest.Load(); options.Changes && seen.follows(last) {
 		seen.reading.shown, seen.reading.changesOnly = changes(last.reading.whole, seen.reading.whole), true
 	}
@@ -58,6 +63,22 @@ func (a *Agent) Snapshot(ctx context.Context, options web.SnapshotOptions) (web.
 	snapshot, err := seen.excerpt(options)
 	snapshot.Screenshot = picture
 	return snapshot, err
+}
+
+// awaitParsing gives a document that is still arriving some time, and reports whether it is all there.
+func (a *Agent) awaitParsing(ctx context.Context) bool {
+	ctx, cancel := withPatience(ctx)
+	defer cancel()
+	return a.awaitState(ctx, func(state driver.State) bool { return state.Load.Reached(web.DOMContentLoaded) }) == nil
+}
+
+// withPatience bounds a wait for one part of a page to half of the time that is
+// left, so that a part that hangs does not cost the caller the rest.
+func withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithTimeout(ctx, time.Until(deadline)/2)
+	}
+	return context.WithCancel(ctx)
 }
 
 func (o *observation) follows(last *observation) bool {
@@ -178,14 +199,10 @@ func readChild(ctx context.Context, parent place, ref int, request frameRequest)
 	return tree
 }
 
-// inFrames does work for each of some frames. They get half of the time that is
-// left, so that one that hangs does not cost the caller the rest of the page.
+// inFrames does work for each of some frames, several at once.
 func inFrames(ctx context.Context, count int, work func(ctx context.Context, i int)) {
-	if deadline, ok := ctx.Deadline(); ok && count > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
-		defer cancel()
-	}
+	ctx, cancel := withPatience(ctx)
+	defer cancel()
 	var group errgroup.Group
 	group.SetLimit(framesAtOnce)
 	for i := range count {
@@ -212,7 +229,7 @@ func (o *observation) excerpt(options web.SnapshotOptions) (web.Snapshot, error)
 		text = text[:end]
 	}
 	return web.Snapshot{
-		Snapshot: text, SnapshotID: o.id, URL: o.url, Title: o.reading.title, Chars: utf8.RuneCountInString(text),
+		Text: text, SnapshotID: o.id, URL: o.url, Title: o.reading.title, Chars: utf8.RuneCountInString(text),
 		Truncated: next > 0 || o.reading.cut != "", NextOffset: next, Cut: o.reading.cut, ChangesOnly: o.reading.changesOnly,
 	}, nil
 }

@@ -46,15 +46,11 @@ type uploads struct {
 	dir      string
 	document int
 	saved    int
-	closed   bool
 }
 
 func (u *uploads) save(document int, files []web.File) ([]string, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.closed {
-		return nil, os.ErrClosed
-	}
 	if u.dir == "" || document != u.document {
 		if err := errors.Join(os.RemoveAll(u.dir), os.MkdirAll(u.parent, 0o700)); err != nil {
 			return nil, err
@@ -77,9 +73,9 @@ func (u *uploads) save(document int, files []web.File) ([]string, error) {
 	return paths, nil
 }
 
-func (u *uploads) close() {
+func (u *uploads) remove() {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	u.closed = true
 	_ = os.RemoveAll(u.dir)
+	u.dir = ""
 }

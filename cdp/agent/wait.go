@@ -54,6 +54,9 @@ func (a *Agent) awaitState(ctx context.Context, holds func(driver.State) bool) e
 		if holds(state) {
 			return nil
 		}
+		if err := a.page.Dispatch(ctx); err != nil {
+			return err
+		}
 		select {
 		case <-changed:
 		case <-ctx.Done():

@@ -8,7 +8,11 @@ type Surface interface {
 	MainFrame() Frame
 	// Dispatch sends the events in order without waiting between them, and
 	// returns once the page has handled the last.
+	// With none, it only reports whether the page is still there.
 	Dispatch(ctx context.Context, events ...Input) error
+	// ChooseFiles calls open, and answers the file chooser that the page then asks
+	// for with local files. It waits for one until ctx ends.
+	ChooseFiles(ctx context.Context, paths []string, open func() error) error
 }
 
 // Frame is the top frame or an iframe, of any origin. Frames are comparable.

@@ -25,7 +25,7 @@ const (
 
 // Action is one thing that a person could do to a page.
 type Action struct {
-	Action    string   `json:"action" rule:"required,enum=click|dblclick|hover|fill|type|press|select|check|focus|scroll|drag|upload"`
+	Kind      string   `json:"action,omitempty" rule:"enum=click|dblclick|hover|fill|type|press|select|check|focus|scroll|drag|upload"`
 	Target    *Target  `json:"target,omitempty" doc:"Without one, type and press go to whatever has the focus, and scroll to the middle of the viewport."`
 	Point     *Point   `json:"point,omitempty" doc:"Where the pointer goes: from the target's top left corner, or without a target, the viewport's."`
 	Value     *string  `json:"value,omitempty" doc:"For fill and type."`
@@ -63,10 +63,12 @@ func (f File) Validate() error {
 
 // Validate checks that the action has what it needs.
 func (a Action) Validate() error {
-	is := func(actions ...string) bool { return slices.Contains(actions, a.Action) }
+	is := func(actions ...string) bool { return slices.Contains(actions, a.Kind) }
 	placed := is(Click, DoubleClick, Hover, Drag) && a.Point != nil
 	scrolls := is(Scroll) && (a.DeltaX != 0 || a.DeltaY != 0)
 	switch {
+	case a.Kind == "":
+		return fault.Missing("action")
 	case a.Target == nil && is(Scroll) && !scrolls:
 		return fault.Invalid("deltaY", "or a target is needed, to say where to scroll")
 	case a.Target == nil && !placed && !scrolls && !is(Type, Press):
@@ -84,6 +86,12 @@ func (a Action) Validate() error {
 		return err
 	}
 	return nil
+}
+
+// Effects are what an action has asked the browser for, and the browser may not have announced yet.
+type Effects struct {
+	OpensTab      bool
+	OpensDownload bool
 }
 
 // Outcome says whether an action that failed has touched the page.

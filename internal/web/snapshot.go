@@ -15,7 +15,7 @@ type SnapshotOptions struct {
 
 // Snapshot is a page's accessibility tree.
 type Snapshot struct {
-	Snapshot    string `json:"snapshot" doc:"YAML, with lines like: - button \"Sign in\" [ref=e5]"`
+	Text        string `json:"snapshot" doc:"YAML, with lines like: - button \"Sign in\" [ref=e5]"`
 	SnapshotID  string `json:"snapshotId"`
 	URL         string `json:"url"`
 	Title       string `json:"title"`

@@ -1,6 +1,6 @@
 // Finding the point at which the pointer reaches an element.
 
-import { boxesOf, encloses, enclosing, imageOf, isVisible, parentOf, rootOf } from "./dom.js";
+import { boxesOf, encloses, enclosing, imageOf, isText, isVisible, parentOf, rootOf } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { nextFrame } from "./waiting.js";
 
@@ -17,7 +17,19 @@ export function elementAt({ x, y }) {
     if (!inner || inner === hit || rootOf(inner) !== hit.shadowRoot) break;
     hit = inner;
   }
-  return hit;
+  return (hit?.shadowRoot && slottedTextAt(hit, x, y)) || hit;
+}
+
+/** Text in a slot is reported as its shadow host, but its events go to what it is drawn in. @type {(host: Element, x: number, y: number) => Element | null} */
+function slottedTextAt(host, x, y) {
+  const range = new Range();
+  for (const child of host.childNodes) {
+    if (!isText(child)) continue;
+    range.selectNode(child);
+    const covers = [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+    if (covers) return enclosing(child.assignedSlot, (outer) => outer.localName !== "slot");
+  }
+  return null;
 }
 
 /**
@@ -27,8 +39,6 @@ export function elementAt({ x, y }) {
  */
 export function reaches(element, hit) {
   if (encloses(element, hit)) return true;
-  // Slotted text is reported as its shadow host.
-  if (hit?.shadowRoot && hit.shadowRoot === rootOf(element) && element.querySelector("slot")) return true;
   const handler = enclosing(hit, (outer) => outer.matches("label, a[href], button, input, select, textarea"));
   return handler instanceof HTMLLabelElement && handler.control === element;
 }

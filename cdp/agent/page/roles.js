@@ -2,8 +2,10 @@
 
 import { enclosing, parentOf, referencedBy } from "./dom.js";
 
-/** @type {(list: string) => Set<string>} */
-export const words = (list) => new Set(list.split(/\s+/));
+/** Hoisted, since other modules' constants need it whatever the order of joining. @param {string} list */
+export function words(list) {
+  return new Set(list.split(/\s+/));
+}
 
 /** Roles that a person operates. */
 export const WIDGETS = words(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option radio

@@ -50,7 +50,8 @@ export function checkedState(element) {
 /** @param {Element} element */
 export function isDisabled(element) {
   if (element.matches(":disabled")) return true;
-  return enclosing(element, (outer) => outer.hasAttribute("aria-disabled"))?.getAttribute("aria-disabled") === "true";
+  const decider = enclosing(element, (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && outer.matches(":disabled")));
+  return decider !== null && (decider.getAttribute("aria-disabled") ?? "true") === "true";
 }
 
 /** @param {Element} element */

@@ -146,7 +146,7 @@ function byText(fits) {
       if (isText(child)) text += child.data;
       else if (isElement(child) && depth < MAX_DEPTH) text += child.localName === "br" ? " " : read(child, depth + 1);
     });
-    if (found.length === before && fits(tidy(text))) found.push(element);
+    if (found.length === before && element.localName !== "slot" && fits(tidy(text))) found.push(element);
     return text;
   };
   read(document.body ?? document.documentElement, 0);

@@ -1,7 +1,7 @@
 // Waiting, in short turns, so that the caller always knows what is in the way.
 
 import { isVisible } from "./dom.js";
-import { isTextField } from "./states.js";
+import { isTextField, isWithinEntry } from "./states.js";
 import { findOne } from "./targets.js";
 import { shorten, shownText, tidy } from "./text.js";
 
@@ -74,6 +74,7 @@ function wrongState(element, state = "visible") {
 function missingText(element, text, quote) {
   if (!element) return NO_MATCH.obstacle;
   if (tidy(isTextField(element) ? element.value : shownText(element, true)).includes(tidy(text))) return undefined;
+  if (quote && isWithinEntry(element)) return "the element holds other text";
   return quote ? `the element's text is ${JSON.stringify(shorten(tidy(shownText(element, false)), 200))}` : "the page does not show the text";
 }
 
