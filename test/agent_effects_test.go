@@ -33,12 +33,10 @@ func navigationCases(_ *testing.T, l loop) {
 		l.site.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
 		l.show(`<a href="/empty">a</a> <a href="javascript:log('ran')">b</a> <a href="#end">c</a> <a href="unheard-of:x">f</a> <a href="/held">d</a> <a href="/stopped" onclick="location = href; stop(); return false">e</a>
 			<script>globalThis.navigation?.addEventListener("navigate", (e) => e.destination.url.endsWith("held") && e.preventDefault())</script>`)
-		for _, name := range []string{"a", "b", "c", "e"} {
+		for _, name := range []string{"a", "f", "d", "b", "c", "e"} {
 			l.act("click", role("link", name)).OK()
 		}
 		assert.Equal(t, "ran #end", l.logged()+" "+l.eval("location.hash"))
-		l.act("click", role("link", "d")).OK()
-		l.act("click", role("link", "f")).OK()
 	})
 
 	l.run("that never commits leaves the click completed", func(t *testing.T, l loop) {

@@ -128,7 +128,7 @@ func maskingCases(t *testing.T, l loop) {
 		"interactive":  l.snapshot(JSON{"interactive": true}).text,
 		"a subtree":    l.snapshot(JSON{"target": css("p")}).text,
 		"a search":     l.snapshot(JSON{"search": "secret"}).text,
-		"a wait":       l.timesOut("/wait", JSON{"condition": JSON{"kind": "text", "text": "x", "target": css("p")}}, "text is").Text(),
+		"a wait":       l.timesOut("/wait", JSON{"condition": JSON{"kind": "text", "text": "x", "target": css("p")}}, "other text").Text(),
 		"the password": l.Post("/elements", JSON{"target": css("#password"), "includeValues": true}).OK().Text(),
 	} {
 		assert.NotContains(t, answer, "secret", name)

@@ -89,7 +89,7 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 	e.page = page
 	e.actor = i.self.Spawn(kit.Spec{
 		Name:    "tab-" + strconv.Itoa(e.id),
-		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless, Agent: agent.New(page, i.run.generation, i.scratch)}),
+		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless, Agent: agent.New(page, i.run.generation, i.run.lease.DownloadDir)}),
 		Gone:    errDisconnected,
 	})
 	if lastURL != "" {

@@ -56,10 +56,13 @@ export function standGuard(kind, receiver, deadline) {
     }
   };
   for (const type of EVENTS[kind]) addEventListener(type, judge, { capture: true, signal });
-  const navigation = /** @type {{navigation?: EventTarget}} */ (/** @type {unknown} */ (window)).navigation;
-  navigation?.addEventListener("navigate", (event) => {
-    posted.download ||= typeof Reflect.get(event, "downloadRequest") === "string";
-  }, { signal });
+  /** @param {NavigateEvent} event */
+  const navigating = (event) => {
+    posted.download ||= event.downloadRequest !== null;
+    // For another program's link, the browser shows a prompt that nobody can answer and that blocks all input.
+    if (!/^(https?|about|blob|data|file|chrome[\w-]*|moz-extension):/.test(event.destination.url)) event.preventDefault();
+  };
+  window.navigation?.addEventListener("navigate", navigating, { signal });
 }
 
 /** Ends the guard, and says where the input went and what it is about to open. */
