@@ -1,6 +1,7 @@
 package test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -168,10 +169,15 @@ func TestCDP(t *testing.T) {
 
 	t.Run("big messages pass whole, and one too big fails its sender alone", func(t *testing.T) {
 		page, greedy := pageSocket(t), pageSocket(t)
-		greedy.WriteMessage(websocket.TextMessage, make([]byte, 100<<20))
+		// One text frame of 100 MiB with a zero mask: the library would mask it byte by byte.
+		greedy.NetConn().Write([]byte{0x81, 0xff, 0, 0, 0, 0, 0x06, 0x40, 0, 0, 0, 0, 0, 0})
+		greedy.NetConn().Write(make([]byte, 100<<20))
 		assert.Equal(t, 1009, greedy.ending().Code)
-		script := fmt.Sprintf("%q.repeat(10)", strings.Repeat("x", 5<<20))
-		assert.Equal(t, 50<<20, strings.Count(page.call("Runtime.evaluate", JSON{"expression": script}).Get("result.result.value").Raw, "x"))
+		page.WriteMessage(websocket.TextMessage,
+			[]byte(`{"id":1,"method":"Runtime.evaluate","params":{"expression":"'`+strings.Repeat("x", 2<<20)+`'.repeat(25)"}}`))
+		_, reply, err := page.ReadMessage()
+		require.NoError(t, err)
+		assert.Equal(t, 50<<20, bytes.Count(reply, []byte("x")))
 	})
 
 	t.Run("a dialog that a client leaves behind is dismissed", func(t *testing.T) {
@@ -185,6 +191,7 @@ func TestCDP(t *testing.T) {
 
 	t.Run("DevTools shows the page, offline", func(t *testing.T) {
 		browser := with(t, browser)
+		browser.Post("/viewport", JSON{"viewport": JSON{"width": 800, "height": 500}}).OK() // less to draw
 		inspected := open(browser, hello)
 		link := with(t, cdp).Get("/json/list", "token", harness.Token).OK().Get("0.devtoolsFrontendUrl").Str
 		assert.Contains(t, with(t, cdp).Get(strings.TrimPrefix(link, cdp.Base)).OK().Text(), "<title>DevTools</title>")

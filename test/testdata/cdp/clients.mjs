@@ -21,8 +21,9 @@ const step = (name) => console.log(name);
 const dir = mkdtempSync(`${tmpdir()}/troupe-client`);
 process.on("exit", () => rmSync(dir, { recursive: true }));
 
-step("discovery starts the instance");
-const browser = await chromium.connectOverCDP(`${CDP}?token=${TOKEN}`, { timeout: 0 });
+step("discovery starts the instance, with the options in its URL");
+const geolocation = encodeURIComponent('{"latitude":10,"longitude":20}');
+const browser = await chromium.connectOverCDP(`${CDP}?token=${TOKEN}&geolocation=${geolocation}`, { timeout: 0 });
 // Clients must get on with the hidden page that this opens.
 assert.equal((await call(`${CDP}/devtools/inspector.html`)).status, 200);
 const other = await puppeteer.connect({ browserWSEndpoint: CDP.replace("http", "ws"), headers, defaultViewport: null });
@@ -94,8 +95,9 @@ await until(async () => !(await api("/tabs")).some(({ url }) => url.endsWith("?a
 await theirs.evaluate("blob.download = 'after.txt'; blob.click()");
 assert.equal(await served("after.txt"), "blob bytes");
 
-step("a client's viewport goes with it");
+step("a client's viewport and position go with it");
 await theirs.setViewport({ width: 400, height: 300 });
+await theirs.setGeolocation({ latitude: 1, longitude: 2 });
 const { id } = await tabOf("?puppeteer");
 const width = async () => (await api(`/eval?tabId=${id}&script=innerWidth`)).result;
 assert.equal(await width(), 400);
@@ -103,3 +105,5 @@ await other.close();
 const { viewport, restarts } = await api("/metadata?start=false");
 assert.equal(restarts, 0);
 await until(async () => (await width()) === viewport.width);
+const locate = "new Promise((done) => navigator.geolocation.getCurrentPosition((at) => done(at.coords.latitude), (error) => done(error.message)))";
+assert.equal((await api(`/eval?tabId=${id}&script=${encodeURIComponent(locate)}`)).result, 10);
