@@ -1,6 +1,8 @@
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
-.PHONY: run build pages test lint bench
+PREFIX ?= /usr/local
+
+.PHONY: run build pages test lint bench install dist
 
 # Install what serving needs, build and serve. Flags go in ARGS: make run ARGS='--listen :7700'
 run:
@@ -29,3 +31,14 @@ bench:
 	@scripts/setup bench
 	@$(MAKE) --no-print-directory build
 	go run ./test/bench $(ARGS)
+
+# Run `make build` first if this needs sudo: root may have no Go.
+install:
+	@test -x bin/troupe || $(MAKE) --no-print-directory build
+	install -d $(DESTDIR)$(PREFIX)/bin
+	install -m 755 bin/troupe $(DESTDIR)$(PREFIX)/bin/troupe
+
+dist:
+	@scripts/setup dist
+	@$(MAKE) --no-print-directory pages
+	scripts/dist $(ARGS)

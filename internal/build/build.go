@@ -3,8 +3,14 @@ package build
 
 import "runtime/debug"
 
-// Version is the module version that the binary was built from.
+// version is set by the linker in a release.
+var version string
+
+// Version is the release, or the module version that the binary was built from.
 func Version() string {
+	if version != "" {
+		return version
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
 		return info.Main.Version
 	}
