@@ -8,6 +8,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/actors/system"
+	"github.com/troupe-project/troupe/actors/terminal"
 	"github.com/troupe-project/troupe/internal/home"
 )
 
@@ -19,9 +20,10 @@ type Config struct {
 	RunBrowsers  bool
 	RunTerminals bool
 
-	Browser browser.Config
-	History history.Config
-	System  system.Config
+	Browser  browser.Config
+	Terminal terminal.Config
+	History  history.Config
+	System   system.Config
 }
 
 // starter starts a service under the root.
@@ -37,6 +39,8 @@ func (c Config) startServices(start starter) {
 		start(msg.Browsers, browser.Supervisor(c.Browser, browser.Neighbours{Engines: engines, Displays: displays, History: past}))
 	}
 	if c.RunTerminals {
+		c.Terminal.Home = c.Home
+		start(msg.Terminals, terminal.Supervisor(c.Terminal, terminal.Neighbours{Displays: displays, History: past}))
 		c.System.Disk = string(c.Home)
 		start(msg.System, c.System.Produce)
 	}

@@ -2,6 +2,7 @@ package pty
 
 import (
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/troupe-project/troupe/internal/fault"
@@ -17,9 +18,15 @@ type Queue struct {
 
 	mu       sync.Mutex
 	shrunk   sync.Cond
-	waiting  [][]byte
+	waiting  []step
 	size     int
 	draining bool
+}
+
+// step is bytes to write, or something to do in their order.
+type step struct {
+	bytes []byte
+	do    func()
 }
 
 // NewQueue returns a queue that feeds writer, and drops what it refuses.
@@ -36,7 +43,7 @@ func (q *Queue) Offer(p []byte) error {
 	if q.size+len(p) > inputLimit {
 		return fault.InputBacklog.New("the terminal's program has left %d MiB of input unread; wait for it, or abort it", q.size>>20)
 	}
-	q.add(p)
+	q.add(step{bytes: p})
 	return nil
 }
 
@@ -44,7 +51,14 @@ func (q *Queue) Offer(p []byte) error {
 func (q *Queue) Put(p []byte) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.add(p)
+	q.add(step{bytes: p})
+}
+
+// Do queues something that must keep its place among the writes.
+func (q *Queue) Do(do func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.add(step{do: do})
 }
 
 // AwaitRoom blocks while the queue is full.
@@ -61,22 +75,22 @@ func (q *Queue) await(size int) {
 	}
 }
 
-// Discard drops what waits, and reports whether anything did.
+// Discard drops the bytes that wait, and reports whether any did.
 func (q *Queue) Discard() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	waited := len(q.waiting) > 0
-	for _, p := range q.waiting {
-		q.size -= len(p)
-	}
-	q.waiting = nil
+	before := q.size
+	q.waiting = slices.DeleteFunc(q.waiting, func(s step) bool {
+		q.size -= len(s.bytes)
+		return s.do == nil
+	})
 	q.shrunk.Broadcast()
-	return waited
+	return q.size < before
 }
 
-func (q *Queue) add(p []byte) {
-	q.waiting = append(q.waiting, p)
-	q.size += len(p)
+func (q *Queue) add(s step) {
+	q.waiting = append(q.waiting, s)
+	q.size += len(s.bytes)
 	if !q.draining {
 		q.draining = true
 		go q.drain()
@@ -87,13 +101,17 @@ func (q *Queue) drain() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.waiting) > 0 {
-		p := q.waiting[0]
-		q.waiting[0] = nil
+		s := q.waiting[0]
+		q.waiting[0] = step{}
 		q.waiting = q.waiting[1:]
 		q.mu.Unlock()
-		_, _ = q.writer.Write(p) // The reading side reports a terminal that has gone.
+		if s.do != nil {
+			s.do()
+		} else {
+			_, _ = q.writer.Write(s.bytes) // The reading side reports a terminal that has gone.
+		}
 		q.mu.Lock()
-		q.size -= len(p)
+		q.size -= len(s.bytes)
 		q.shrunk.Broadcast()
 	}
 	q.draining = false

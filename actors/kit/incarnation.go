@@ -83,7 +83,8 @@ func (i *incarnation) childStopped(pid *actor.PID) {
 	}
 }
 
-func guarded[T any](work func() (T, error)) (value T, err error) {
+// Guarded turns a panic in work into its error.
+func Guarded[T any](work func() (T, error)) (value T, err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
 			err = panicked(reason)

@@ -85,7 +85,7 @@ func (s *Self) WhenAnswered(call *Call, run func()) {
 // code that runs inside the actor. A panic in work becomes its error.
 func Beside[T any](self *Self, work func() (T, error), then func(T, error)) {
 	go func() {
-		value, err := guarded(work)
+		value, err := Guarded(work)
 		self.Do(func() { then(value, err) })
 	}()
 }

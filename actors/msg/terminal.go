@@ -22,7 +22,7 @@ type SessionOptions struct {
 	Rows          int               `json:"rows,omitempty" rule:"min=1,max=1000" doc:"The default is 24."`
 	StartupScript string            `json:"startup_script,omitempty" doc:"Shell text, or the path of a script to source, that runs as the first command."`
 	Display       ID                `json:"display,omitempty" doc:"The number of the display that the shell's programs draw on."`
-	Desktop       ID                `json:"desktop,omitempty" doc:"A desktop to start on the display."`
+	Desktop       any               `json:"desktop,omitempty" doc:"Start the display now: true, or the name of a desktop."`
 	SSHOptions
 }
 

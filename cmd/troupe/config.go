@@ -34,6 +34,7 @@ func loadSettings(flags *pflag.FlagSet, path string) (err error) {
 	if err != nil {
 		return err
 	}
+	delete(keys, programTable)
 	for key, value := range keys {
 		if err := setFromConfig(flags, key, value); err != nil {
 			return fmt.Errorf("%s: %w", path, err)

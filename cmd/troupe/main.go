@@ -18,7 +18,7 @@ func main() {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.AddCommand(serveCommand(), statusCommand(), stopCommand())
+	root.AddCommand(serveCommand(), statusCommand(), stopCommand(), keeperCommand())
 	if err := root.Execute(); err != nil {
 		fmt.Fprintln(os.Stderr, "troupe:", err)
 		os.Exit(1)

@@ -42,6 +42,9 @@ func serveCommand() *cobra.Command {
 			if err := loadSettings(command.Flags(), s.actors.Home.Path("config.toml")); err != nil {
 				return err
 			}
+			if err := loadTerminals(&s.actors.Terminal, s.actors.Home.Path("config.toml")); err != nil {
+				return err
+			}
 			if err := s.check(); err != nil {
 				return err
 			}

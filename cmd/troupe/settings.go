@@ -40,6 +40,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.BoolVar(&s.actors.System.AllowPower, "allow-power", false, "let callers reboot and shut down the machine")
 	flags.DurationVar(&s.drainTimeout, "drain-timeout", 30*time.Second, "how long SIGTERM waits for running browser requests")
 	declareBrowserSettings(flags, &s.actors.Browser)
+	declareTerminals(flags, &s.actors.Terminal)
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")
 }
 

@@ -45,6 +45,10 @@ var (
 		Produces: []string{"application/octet-stream", "text/plain", "text/html"},
 		Routes:   []string{"GET /raw"},
 	})
+	ListPrograms = declare[msg.ListPrograms, msg.Programs](Group{Name: "system", Prefixes: systemPrefixes, Service: msg.Terminals}, Operation{
+		Name: "listPrograms", Summary: "List the supervised programs of config.toml.",
+		Routes: []string{"GET /daemon"},
+	})
 	ReportClientState = declare[msg.ReportClientState, msg.TerminalDone](terminalGroup, Operation{
 		Name: "reportClientState", Summary: "Put a web terminal's account of itself in the server's log.", MaxBody: 4096,
 		Routes: []string{"POST /state"},

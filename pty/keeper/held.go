@@ -21,8 +21,6 @@ const (
 	// window is how far a program may run ahead of an attached server. It is
 	// also what Ctrl+C has to wait behind.
 	window = 512 << 10
-	// tailLimit bounds what is read after the program exits, from jobs it left.
-	tailLimit = 256 << 10
 	// hangUpGrace is how long a program has to exit once its terminal closes.
 	hangUpGrace = time.Second
 )
@@ -87,9 +85,9 @@ func openTerminal() (master, slave *os.File, err error) {
 		return nil, nil, err
 	}
 	_ = unix.SetNonblock(fd, true)
-	if modes, err := unix.IoctlGetTermios(fd, getModes); err == nil {
+	if modes, err := unix.IoctlGetTermios(fd, pty.GetModes); err == nil {
 		modes.Iflag |= unix.IUTF8 // Backspace erases a whole character.
-		_ = unix.IoctlSetTermios(fd, setModes, modes)
+		_ = unix.IoctlSetTermios(fd, pty.SetModes, modes)
 	}
 	return os.NewFile(uintptr(fd), "terminal"), slave, nil
 }
@@ -119,15 +117,7 @@ func (h *held) read() {
 		}
 	}
 	<-h.process.Done()
-	for tail := 0; tail < tailLimit; {
-		n := 0
-		h.control(func(fd int) { n, _ = unix.Read(fd, buffer) })
-		if n <= 0 {
-			break
-		}
-		h.record(buffer[:n])
-		tail += n
-	}
+	pty.Drain(h.master, h.record)
 	h.master.Close()
 	h.mu.Lock()
 	defer h.mu.Unlock()

@@ -1,5 +1,0 @@
-package keeper
-
-import "golang.org/x/sys/unix"
-
-const getModes, setModes = unix.TIOCGETA, unix.TIOCSETA

@@ -1,0 +1,297 @@
+// Package shell runs commands in an interactive shell that people may be using
+// too, and tells each command's output and status from all else on the terminal.
+//
+// The first command arms the shell with hooks (init.sh, init.fish) that print
+// markers around each command and after each prompt. A command is sent only at a
+// prompt. Where markers cannot vouch for one, because somebody has typed or
+// another shell has taken over, the Host is asked what is in the foreground.
+package shell
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/troupe-project/troupe/pty"
+)
+
+// Job is one command.
+type Job struct {
+	ID   int64
+	Text string
+	Dir  string
+	Env  map[string]string
+	// Output is filled by the session.
+	Output *Capture
+
+	started, ended, interrupted bool // Guarded by the session.
+}
+
+// Listener hears of a session's output, on the goroutine that called Follow.
+type Listener struct {
+	// Show gets what watchers should see. Old output has had its queries answered.
+	Show func(output []byte, old bool)
+	// Started gives the offset at which a job's output begins.
+	Started func(id, offset int64)
+	Ended   func(id int64, status int)
+	// CaughtUp is called once, when all old output has been shown.
+	CaughtUp func()
+}
+
+// Config describes a session.
+type Config struct {
+	Terminal pty.Terminal
+	Host     Host
+	Nonce    string
+	Listener
+	// Past is set for a terminal that an earlier server has used.
+	Past *Past
+}
+
+// Past is what is known of an adopted terminal. Its retained output fills in the rest.
+type Past struct {
+	End   int64 // Where the old output ends.
+	Notes map[string][]byte
+	Jobs  []*Job
+	// Inside is the job in the midst of which the retained output begins.
+	Inside *Job
+}
+
+// Session is a shell on a terminal. Any goroutine may use it.
+type Session struct {
+	Config
+	echo       echo
+	lastOutput atomic.Int64
+	inputs     atomic.Int64
+
+	mu      sync.Mutex
+	changed chan struct{}
+	jobs    map[int64]*Job // Those whose markers may come.
+	current *Job
+	dialect dialect
+	armed   []string // The images of the shells that have the hooks.
+	// prompted says that a prompt was the last marker, and nothing is typed yet.
+	prompted bool
+	// touched says that somebody has typed since the shell was last armed, and
+	// entered that they have sent a line since the last prompt.
+	touched, entered bool
+	// settled is when the shell should have dealt with what it was last sent.
+	settled time.Time
+	blocker string
+	over    bool
+}
+
+// NewSession returns a session that does nothing until Follow is called.
+func NewSession(config Config) *Session {
+	s := &Session{Config: config, changed: make(chan struct{}), jobs: map[int64]*Job{}}
+	s.echo.textOf = s.textOf
+	if past := s.Past; past != nil {
+		for _, job := range past.Jobs {
+			s.jobs[job.ID] = job
+		}
+		if s.current = past.Inside; s.current != nil {
+			s.current.started = true
+		}
+		s.touched, s.armed = true, splitImages(past.Notes[armedNote])
+	}
+	return s
+}
+
+// Follow reads the terminal until it ends.
+func (s *Session) Follow() pty.Exit {
+	var oldEnd int64
+	if s.Past != nil {
+		oldEnd, s.Past = s.Past.End, nil
+	}
+	old := oldEnd > 0
+	show := func(p []byte) { s.Show(p, old) }
+	frame := s.framer(show)
+	if pane, ok := s.Host.(*Tmux); ok {
+		// tmux draws the terminal itself. The markers are in its pane's own output.
+		defer pane.follow(s.framer(func([]byte) {}))()
+		frame = func(_ int64, p []byte) { show(p) }
+	} else {
+		s.echo.replay(old)
+		defer s.echo.release()
+	}
+	catchUp := sync.OnceFunc(func() {
+		if old && s.echo.replaying {
+			s.echo.replay(false)
+		}
+		old = false
+		s.update(func() {
+			maps.DeleteFunc(s.jobs, func(_ int64, job *Job) bool { return job.Output.isSealed() })
+		})
+		s.CaughtUp()
+	})
+	if !old {
+		catchUp()
+	}
+	exit := s.Terminal.Follow(func(offset int64, p []byte) {
+		if n := oldEnd - offset; old && n <= int64(len(p)) {
+			frame(offset, p[:n])
+			catchUp()
+			offset, p = oldEnd, p[n:]
+		}
+		frame(offset, p)
+	})
+	catchUp()
+	s.update(func() { s.over = true })
+	return exit
+}
+
+// framer returns what takes output apart into markers, jobs' output and display.
+func (s *Session) framer(show func([]byte)) func(offset int64, p []byte) {
+	var end int64
+	var capture *Capture
+	if s.current != nil {
+		capture = s.current.Output
+	}
+	s.echo.show = show
+	split := scanner{
+		prefix: markerPrefix(s.Nonce),
+		text: func(p []byte) {
+			if capture != nil {
+				_, _ = capture.Write(p)
+			}
+			s.echo.text(p)
+		},
+		marker: func(m marker) {
+			// The screen is ahead of the result, so that a caller finds it there.
+			s.echo.marker(m)
+			s.update(func() {
+				s.mark(m, end-int64(m.rest))
+				if capture = nil; s.current != nil {
+					capture = s.current.Output
+				}
+			})
+		},
+	}
+	return func(offset int64, p []byte) {
+		s.lastOutput.Store(time.Now().UnixNano())
+		end = offset + int64(len(p))
+		split.scan(p)
+	}
+}
+
+func (s *Session) mark(m marker, offset int64) {
+	switch m.kind {
+	case markStart:
+		s.prompted, s.current = false, s.jobs[m.id]
+		if s.current == nil {
+			s.current = &Job{ID: m.id, Output: &Capture{sealed: true}}
+		}
+		s.current.started = true
+		s.Started(m.id, offset)
+	case markEnd:
+		if s.current == nil { // Its start may be older than the retained output.
+			s.current = s.jobs[m.id]
+		}
+		if s.current != nil && s.current.ID == m.id {
+			s.end(m.status)
+		}
+	case markBack:
+		s.end(m.status)
+	case markArmed:
+		if s.current != nil {
+			s.current.Output.sealBeforePrompt()
+			s.end(s.current.assumedStatus())
+		}
+	case markPrompt:
+		if s.current != nil { // A shell that the job left, or started, is asking for input.
+			s.current.Output.sealBeforePrompt()
+			s.end(s.current.assumedStatus())
+		}
+		s.prompted, s.entered, s.dialect = true, false, m.dialect
+	}
+}
+
+// assumedStatus is that of a job after which a shell waits for input without
+// having given one: it has started a shell, or has lost the hooks and been interrupted.
+func (j *Job) assumedStatus() int {
+	if j.interrupted {
+		return 130
+	}
+	return 0
+}
+
+func (s *Session) end(status int) {
+	job := s.current
+	if job == nil {
+		return
+	}
+	job.ended, s.current = true, nil
+	delete(s.jobs, job.ID)
+	if !s.touched {
+		s.settled = time.Now().Add(replyTime)
+	}
+	job.Output.Seal()
+	s.Ended(job.ID, status)
+}
+
+// update changes the state, and wakes Run.
+func (s *Session) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+	close(s.changed)
+	s.changed = make(chan struct{})
+}
+
+func (s *Session) textOf(id int64) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if job := s.jobs[id]; job != nil {
+		return job.Text
+	}
+	return ""
+}
+
+// Input types on behalf of a person. It never blocks.
+func (s *Session) Input(p []byte) error {
+	s.inputs.Add(1)
+	s.touch(bytes.ContainsAny(p, "\r\n"), slices.Contains(p, 3))
+	return s.Terminal.Write(p)
+}
+
+// Interrupt presses Ctrl+C.
+func (s *Session) Interrupt() {
+	s.touch(false, true)
+	s.Terminal.Interrupt()
+}
+
+// Signal signals the shell, or what it has in the foreground.
+func (s *Session) Signal(target pty.Target, signal syscall.Signal) {
+	if tmux, ok := s.Host.(*Tmux); ok {
+		tmux.signal(target, signal)
+	} else {
+		s.Terminal.Signal(target, signal)
+	}
+}
+
+func (s *Session) touch(entered, interrupted bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.touched, s.entered = true, s.entered || entered
+	s.settled = time.Now().Add(inputTime)
+	if interrupted && s.current != nil {
+		s.current.interrupted = true
+	}
+}
+
+// Inputs counts the calls of Input.
+func (s *Session) Inputs() int64 { return s.inputs.Load() }
+
+// LastOutput is when the terminal last printed anything.
+func (s *Session) LastOutput() time.Time { return time.Unix(0, s.lastOutput.Load()) }
+
+// Blocker names the program that was last found in the way of a command, if any.
+func (s *Session) Blocker() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.blocker
+}
