@@ -1,10 +1,6 @@
 package chromium
 
 import (
-	"strings"
-
-	"github.com/tidwall/gjson"
-
 	"github.com/troupe-project/troupe/cdp/wire"
 )
 
@@ -56,25 +52,6 @@ func (s *session) setPosition(target *wire.Session) []*wire.Pending {
 	}
 	params := object{"latitude": position.Latitude, "longitude": position.Longitude, "accuracy": position.Accuracy}
 	return []*wire.Pending{target.Send("Emulation.setGeolocationOverride", params)}
-}
-
-// adoptSharedWorker takes in a service or shared worker, which belongs to no one page.
-func (s *session) adoptSharedWorker(target attachment) {
-	target.wire.Listen(func(method string, params []byte) {
-		switch method {
-		case "Fetch.requestPaused":
-			// Such workers have little use for XMLHttpRequest.
-			paused := gjson.ParseBytes(params)
-			s.judge(target.wire, paused, strings.Replace(typeOf(paused), "xhr", "fetch", 1))
-		case "Inspector.targetReloadedAfterCrash":
-			// A stopped worker is starting again, and is held again.
-			s.disguiseWorker(target.wire)
-			target.resume()
-		}
-	})
-	s.configure(target)
-	s.disguiseWorker(target.wire)
-	target.resume()
 }
 
 // setClock sets the locale and time zone. They hold for a whole renderer, which

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -39,6 +40,12 @@ type line struct {
 type consoleQueue struct {
 	mu      sync.Mutex
 	waiting []line
+
+	// lent counts the logged objects that the page has yet to describe and release.
+	// It does neither while it is busy, as in an endless loop of logging.
+	lent atomic.Int32
+	// overflowed is set once objects have been left to be released all together.
+	overflowed atomic.Bool
 }
 
 func (p *page) consoleEvent(from *wire.Session, method string, event gjson.Result) {
@@ -52,7 +59,9 @@ func (p *page) consoleEvent(from *wire.Session, method string, event gjson.Resul
 		}
 	case "Runtime.exceptionThrown":
 		p.logText("pageerror", describeException(event.Get("exceptionDetails")))
-		from.Send("Runtime.releaseObjectGroup", object{"objectGroup": "console"})
+		if thrown := event.Get("exceptionDetails.exception"); thrown.Get("objectId").Exists() {
+			p.console.release(from, thrown)
+		}
 	case "Runtime.consoleAPICalled":
 		p.log(p.lineOf(from, event))
 	}
@@ -71,14 +80,27 @@ func (p *page) lineOf(from *wire.Session, call gjson.Result) line {
 		if handle == "" {
 			continue
 		}
+		if p.console.lent.Load() >= maxWaitingLines {
+			p.console.overflowed.Store(true)
+			continue
+		}
 		if !whole {
 			l.described[i] = from.Send("Runtime.callFunctionOn", object{
 				"objectId": handle, "functionDeclaration": describeFunction, "returnByValue": true, "silent": true,
 			})
 		}
-		from.Send("Runtime.releaseObject", object{"objectId": handle})
+		p.console.release(from, argument)
 	}
 	return l
+}
+
+func (q *consoleQueue) release(from *wire.Session, value gjson.Result) {
+	q.lent.Add(1)
+	from.Forward("Runtime.releaseObject", []byte(`{"objectId":`+value.Get("objectId").Raw+`}`), func([]byte, error) {
+		if q.lent.Add(-1) == 0 && q.overflowed.Swap(false) {
+			from.Send("Runtime.releaseObjectGroup", object{"objectGroup": "console"})
+		}
+	})
 }
 
 // preview shows a RemoteObject as far as its event does, and reports whether that is all of it.

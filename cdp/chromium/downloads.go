@@ -1,8 +1,10 @@
 package chromium
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -19,43 +21,56 @@ func (s *session) keepDownloads() *wire.Pending {
 	return s.process.root.Send("Browser.setDownloadBehavior", s.scoped(behavior))
 }
 
+// download is one under way.
+type download struct {
+	started driver.DownloadStarted
+	// session is nil when the frame that asked has gone. The file's folder will then tell.
+	session *session
+}
+
 func (p *Process) downloadBegan(event gjson.Result) {
-	started := driver.DownloadStarted{ID: text(event, "guid"), URL: text(event, "url"), Filename: text(event, "suggestedFilename")}
+	d := download{started: driver.DownloadStarted{ID: text(event, "guid"), URL: text(event, "url"), Filename: text(event, "suggestedFilename")}}
 	frameID := event.Get("frameId").Str
-	page, session := p.pageShowing(frameID), p.own
-	if page != nil {
-		session = page.session
+	if page := p.pageShowing(frameID); page != nil {
+		d.session = page.session
+		page.emit(d.started)
+		if frameID == page.id {
+			page.setNavigating(false)
+			page.travel(func(j *journey) { j.downloadID = d.started.ID })
+		}
 	}
 	p.mu.Lock()
-	p.downloads[started.ID] = session
-	p.mu.Unlock()
-	if page == nil {
-		session.emit(nil, started)
-		return
-	}
-	page.emit(started)
-	if frameID == page.id {
-		page.setNavigating(false)
-		page.travel(func(j *journey) { j.downloadID = started.ID })
-	}
+	defer p.mu.Unlock()
+	p.downloads[d.started.ID] = d
 }
 
 func (p *Process) downloadProgressed(event gjson.Result) {
-	ended, state := driver.DownloadEnded{ID: text(event, "guid")}, event.Get("state").Str
+	id, state := event.Get("guid").Str, event.Get("state").Str
 	if state == "inProgress" {
 		return
 	}
 	p.mu.Lock()
-	session := p.downloads[ended.ID]
-	delete(p.downloads, ended.ID)
+	d, known := p.downloads[id]
+	delete(p.downloads, id)
+	sessions := append(slices.Collect(maps.Values(p.isolated)), p.own)
 	p.mu.Unlock()
-	if session == nil {
-		return
+	if known && d.session == nil {
+		if i := slices.IndexFunc(sessions, func(s *session) bool { return s.saved(id).Path != "" }); i >= 0 {
+			d.session = sessions[i]
+			d.session.emit(nil, d.started)
+		}
 	}
-	// A CDP client may have sent the file elsewhere, and then it is that client's.
-	path := filepath.Join(session.settings.DownloadDir, ended.ID)
-	if file, err := os.Stat(path); err == nil && state == "completed" {
-		ended.Path, ended.Size = path, file.Size()
+	if d.session != nil {
+		d.session.emit(nil, d.session.saved(d.started.ID))
 	}
-	session.emit(nil, ended)
+}
+
+// saved describes a download that has ended. It has no file here if it failed,
+// or if a CDP client has had it sent elsewhere.
+func (s *session) saved(id string) driver.DownloadEnded {
+	path := filepath.Join(s.settings.DownloadDir, id)
+	if file, err := os.Stat(path); err == nil {
+		return driver.DownloadEnded{ID: id, Path: path, Size: file.Size()}
+	}
+	return driver.DownloadEnded{ID: id}
 }

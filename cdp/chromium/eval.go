@@ -21,6 +21,12 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	if err := p.usable(ctx); err != nil {
 		return nil, err
 	}
+	// The browser holds commands through a navigation, and would run a script that its caller had given up.
+	if state, _ := p.state.State(); state.Navigating {
+		if _ = p.call(ctx, "Runtime.evaluate", object{"expression": "0"}, nil); ctx.Err() != nil {
+			return nil, evaluate.Stopped(ctx.Err(), "terminated")
+		}
+	}
 	var answer gjson.Result
 	var err error
 	if world == web.IsolatedWorld {

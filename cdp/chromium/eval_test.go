@@ -1,8 +1,11 @@
 package chromium_test
 
 import (
+	"fmt"
+	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -91,4 +94,16 @@ func TestAnOversizedScriptFailsAlone(t *testing.T) {
 	_, err := page.Evaluate(within(t), strings.Repeat("\x00", 17<<20), web.IsolatedWorld)
 	assert.True(t, fault.TooLarge.Is(err), err)
 	assert.Len(t, eval[string](t, page, `"`+strings.Repeat("x", 2<<20)+`"`), 2<<20)
+}
+
+func TestAScriptGivenUpDuringANavigationNeverRuns(t *testing.T) {
+	site, release := serve(t, map[string]string{"/": "page"}), make(chan struct{})
+	site.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) { <-release; fmt.Fprint(w, "late") })
+	page := full.get(t).open(t, site.at("a", "/"))
+	eval[any](t, page, `location = "/slow"`)
+	require.Eventually(t, func() bool { return site.asked()["a/slow"] != nil }, patience, time.Millisecond)
+	_, err := page.Evaluate(briefly(t), `localStorage.ran = "yes"`, web.MainWorld)
+	assert.True(t, fault.Timeout.Is(err), err)
+	close(release)
+	assert.Empty(t, eval[string](t, page, "localStorage.ran"))
 }

@@ -3,6 +3,7 @@ package chromium
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -76,6 +77,10 @@ func commandLine(launch driver.Launch, route route, agent string) []string {
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	add(launch.Stealth, "--disable-blink-features=AutomationControlled")
 	add(agent != "", "--user-agent="+agent)
+	// This saves a process. On Linux it costs no sandbox, as that process has none.
+	add(runtime.GOOS == "linux", "--enable-features=NetworkServiceInProcess2")
+	// A headless screen would otherwise be a telltale 800 by 600.
+	add(hidesHeadless(launch), "--screen-info={1920x1080}", "--window-size=1280,800")
 	add(os.Geteuid() == 0, "--no-sandbox")
 	add(sharedMemoryIsSmall(), "--disable-dev-shm-usage")
 	add(!launch.QUIC, "--disable-quic")

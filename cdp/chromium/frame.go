@@ -142,6 +142,9 @@ func (f *frame) explain(err error) error {
 		return nil
 	}
 	words, _ := refusal(err)
+	if strings.Contains(words, "crashed") && f.parent != nil {
+		return pagestate.ErrNoFrame
+	}
 	moved := errors.Is(err, errStale) || errors.Is(err, wire.ErrDetached) ||
 		strings.Contains(words, "context") || strings.Contains(words, "navigated")
 	at, _ := f.locate("")

@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/troupe-project/troupe/cdp/wire"
@@ -26,6 +27,7 @@ type frame struct {
 	handles map[string]string
 	// document counts the frame's documents.
 	document int
+	origin   string
 	gone     bool
 }
 
@@ -80,12 +82,22 @@ func (t *frameTree) host(id string, own *wire.Session) {
 }
 
 // renew records that a frame has a new document, and so has lost its children.
-func (t *frameTree) renew(id string) {
+func (t *frameTree) renew(f *frame, origin string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if f := t.byID[id]; f != nil {
-		t.renewLocked(f)
+	f.origin = origin
+	t.renewLocked(f)
+}
+
+func (t *frameTree) showsOriginOf(url string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.byID {
+		if strings.HasPrefix(url, f.origin+"/") {
+			return true
+		}
 	}
+	return false
 }
 
 func (t *frameTree) renewLocked(f *frame) {

@@ -3,7 +3,6 @@ package chromium
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/json"
 	"fmt"
 	"runtime"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/install"
-	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -50,20 +48,6 @@ func launchAgent(ctx context.Context, launch driver.Launch) string {
 		platform = "Macintosh; Intel Mac OS X 10_15_7"
 	}
 	return fmt.Sprintf("Mozilla/5.0 (%s) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/%s.0.0.0 Safari/537.36", platform, majorOf(version))
-}
-
-//go:embed disguise.js
-var disguiseFunction string
-
-// disguiseWorker corrects the navigator of a held shared or service worker, which no override does.
-func (s *session) disguiseWorker(worker *wire.Session) {
-	if s.agent == nil || s.agent.UserAgent == s.process.nativeIdentity().UserAgent && s.settings.Identity.UserAgent == "" {
-		return
-	}
-	values, _ := json.Marshal(map[string]string{
-		"userAgent": s.agent.UserAgent, "appVersion": strings.TrimPrefix(s.agent.UserAgent, "Mozilla/"), "platform": s.agent.Platform,
-	})
-	worker.Send("Runtime.evaluate", object{"expression": "(" + disguiseFunction + ")(" + string(values) + ")", "silent": true})
 }
 
 // agentFor returns the override for an identity, or nil if it needs none.

@@ -115,6 +115,10 @@ func TestStealthShowsNoSignOfAutomation(t *testing.T) {
 	assert.Empty(t, eval[[]string](t, page, `const fresh = document.body.appendChild(document.createElement("iframe")).contentWindow;
 		Object.getOwnPropertyNames(window).filter(name => !(name in fresh) && isNaN(name))`))
 
+	wide := b.isolate(t, driver.Settings{Viewport: &web.Viewport{Width: 1000, Height: 700}}).first()
+	visit(t, wide, "data:text/html,")
+	assert.True(t, eval[bool](t, wide, "outerWidth >= innerWidth && screen.width >= outerWidth"))
+
 	// With Runtime enabled, the browser looks into what is logged.
 	const watched = `let touched = false;
 		console.debug(Object.create(new Proxy({}, {ownKeys() { touched = true; return [] }})));

@@ -3,6 +3,7 @@ package chromium
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -44,9 +45,11 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	switch method {
 	case "Page.frameRequestedNavigation":
 		if event.Get("disposition").Str == "currentTab" {
-			p.setNavigating(true)
+			p.navigationRequested()
 		}
 	case "Page.frameStartedNavigating":
+		p.latestLoader = text(event, "loaderId")
+		p.intents.Add(1)
 		if !strings.HasSuffix(event.Get("navigationType").Str, "ameDocument") {
 			p.setNavigating(true)
 		}
@@ -67,18 +70,28 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	}
 }
 
+// navigationRequested records a page's wish to navigate. Nothing is heard if the
+// page then thinks better of it, so a wish that the browser has not taken up lapses.
+func (p *page) navigationRequested() {
+	p.setNavigating(true)
+	intent := p.intents.Add(1)
+	time.AfterFunc(time.Second, func() {
+		p.state.Update(func(s *driver.State) { s.Navigating = s.Navigating && p.intents.Load() != intent })
+	})
+}
+
 func (p *page) setNavigating(navigating bool) {
 	p.state.Update(func(s *driver.State) { s.Navigating = navigating })
 }
 
 func (p *page) frameNavigated(frame gjson.Result) {
-	id := frame.Get("id").Str
-	p.frames.renew(id)
+	f, origin := p.frames.child(frame.Get("parentId").Str, text(frame, "id")), text(frame, "securityOrigin")
+	p.frames.renew(f, origin)
 	// Frames of other sites, in other processes, have storage of their own that is not exported.
-	if at, _ := p.frames.child(frame.Get("parentId").Str, id).locate(""); at.wire == p.wire && !p.errand.Load() {
-		p.session.noteOrigin(frame.Get("securityOrigin").Str)
+	if at, _ := f.locate(""); at.wire == p.wire && !p.errand.Load() {
+		p.session.noteOrigin(origin)
 	}
-	if id == p.id {
+	if f == p.frames.top {
 		p.committed(frame)
 	}
 }

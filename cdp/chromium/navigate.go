@@ -101,7 +101,7 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 func (p *page) goToURL(ctx context.Context, j *journey) error {
 	var reply struct {
 		LoaderID, ErrorText string
-		IsDownload          bool
+		IsDownload          *bool
 	}
 	err := p.call(ctx, "Page.navigate", object{"url": j.to.URL}, &reply)
 	if words, refused := refusal(err); refused {
@@ -110,9 +110,17 @@ func (p *page) goToURL(ctx context.Context, j *journey) error {
 	switch {
 	case err != nil:
 		return err
-	case reply.IsDownload:
+	case reply.IsDownload != nil && *reply.IsDownload:
 		return p.awaitDownload(ctx, j)
 	case reply.ErrorText == "net::ERR_ABORTED":
+		if reply.IsDownload == nil {
+			// An older browser does not say, but a download would begin at once.
+			soon, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			if err := p.awaitDownload(soon, j); fault.NavigationIsDownload.Is(err) {
+				return err
+			}
+		}
 		return navigationFailure(reply.ErrorText)
 	}
 	seen, err := p.follow(ctx, j, func(j journey) bool {

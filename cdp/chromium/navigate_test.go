@@ -125,3 +125,24 @@ func TestATitleSetLaterIsHeard(t *testing.T) {
 		expect(t, b, page, func(e driver.Titled) bool { return e.Title == "Newer" })
 	})
 }
+
+func TestANavigationThatLeadsNowhereEnds(t *testing.T) {
+	site := serve(t, map[string]string{"/": `<img src="/hang">`})
+	site.HandleFunc("/hang", hang)
+	site.HandleFunc("/empty", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusNoContent) })
+	onBoth(t, func(t *testing.T, b *browser) {
+		page := b.open(t, "")
+		_, err := page.Navigate(within(t), driver.Destination{URL: site.at("a", "/")}, web.DOMContentLoaded)
+		require.NoError(t, err)
+		for _, script := range []string{
+			`location = "/empty"`, `location = "#part"`, `location = "javascript:void 0"`, `location = "nosuchscheme:x"`, `location = "file:///"`,
+			`location = "/hang"; stop()`, `navigation.onnavigate = e => e.intercept(); location = "/routed"`,
+			`navigation.onnavigate = e => e.preventDefault(); location = "/prevented"`,
+			`const form = document.body.appendChild(document.createElement("form")); form.action = "/prevented"; form.submit()`,
+		} {
+			t.Log(script)
+			eval[any](t, page, script)
+			awaitState(t, page, func(s driver.State) bool { return !s.Navigating })
+		}
+	})
+}

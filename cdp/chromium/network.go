@@ -48,6 +48,10 @@ func (p *page) networkEvent(method string, params []byte) {
 		event := gjson.ParseBytes(params)
 		if event.Get("requestId").Str == p.incoming.loaderID {
 			p.incoming.failure = failureIn(event)
+			// No error page follows a request that was given up.
+			if event.Get("canceled").Bool() && p.incoming.loaderID == p.latestLoader {
+				p.setNavigating(false)
+			}
 		}
 		p.answered(event, gjson.Result{})
 	}

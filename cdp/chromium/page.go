@@ -37,11 +37,15 @@ type page struct {
 	viewport   atomic.Pointer[web.Viewport]
 	// watched is one more than the number of the document whose title is watched.
 	watched atomic.Int64
+	// intents counts the top navigations that have been asked for or begun.
+	intents atomic.Int64
 
 	// These belong to the read loop.
 	requests map[string]*request
 	// incoming is the request for the next top document.
 	incoming documentRequest
+	// latestLoader names the top navigation that began last.
+	latestLoader string
 	// untyped holds the answers to paused requests whose type is not known yet.
 	untyped map[string]func(resourceType string)
 	// leaving is set while the last dialog was a beforeunload.

@@ -43,7 +43,7 @@ type Process struct {
 	native    web.Identity
 	isolated  map[string]*session // by browser context
 	pages     map[string]*page    // by target
-	downloads map[string]*session // those under way, by id
+	downloads map[string]download // those under way, by id
 }
 
 // Launch is a driver.Launcher. The process is a *Process.
@@ -63,7 +63,7 @@ func Launch(ctx context.Context, launch driver.Launch) (driver.Process, error) {
 		launch:    launch,
 		isolated:  map[string]*session{},
 		pages:     map[string]*page{},
-		downloads: map[string]*session{},
+		downloads: map[string]download{},
 	}
 	p.relay = relay.New(program.conn, p.relayConfig())
 	if err := p.greet(ctx, route); err != nil {

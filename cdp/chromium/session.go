@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"sync"
 	"sync/atomic"
@@ -10,6 +11,7 @@ import (
 	"github.com/troupe-project/troupe/cdp/pagestate"
 	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/cdp/wire"
+	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -114,7 +116,12 @@ func (p *Process) create(ctx context.Context, method string, params object, key,
 func (s *session) open(ctx context.Context, observe driver.Observer) error {
 	s.setObserver(observe)
 	setup := s.configureContext()
-	first, err := s.NewPage(ctx)
+	params := object{"url": pagestate.Blank}
+	if viewport := s.settings.Viewport; viewport != nil && s.contextID != "" && s.process.launch.Stealth {
+		// A page that is larger than its window gives the emulation away.
+		params["newWindow"], params["width"], params["height"] = true, viewport.Width, viewport.Height
+	}
+	first, err := s.newPage(ctx, params)
 	if err != nil {
 		return err
 	}
@@ -182,6 +189,9 @@ func (s *session) newPage(ctx context.Context, params object) (*page, error) {
 	}
 	if err := page.awaitAll(ctx, page.setup); err != nil {
 		p.root.Send("Target.closeTarget", object{"targetId": id})
+		if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeInvalidParams {
+			return nil, fault.Validation.New("the browser refuses a start option (%s); check userAgent, locale, viewport and extraHeaders", refused.Message)
+		}
 		return nil, err
 	}
 	return page, nil
@@ -222,7 +232,7 @@ func (s *session) dispose() <-chan error {
 		s.route.forwarder.Close()
 		p.mu.Lock()
 		delete(p.isolated, s.contextID)
-		maps.DeleteFunc(p.downloads, func(_ string, owner *session) bool { return owner == s })
+		maps.DeleteFunc(p.downloads, func(_ string, d download) bool { return d.session == s })
 		p.mu.Unlock()
 		disposed <- translate(err)
 	}()

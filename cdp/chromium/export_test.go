@@ -1,0 +1,5 @@
+package chromium
+
+import "time"
+
+func init() { workerIdleTime = 200 * time.Millisecond }
