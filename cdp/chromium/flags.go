@@ -84,6 +84,8 @@ func commandLine(launch driver.Launch, route route, agent string) []string {
 	add(os.Geteuid() == 0, "--no-sandbox")
 	add(sharedMemoryIsSmall(), "--disable-dev-shm-usage")
 	add(!launch.QUIC, "--disable-quic")
+	// The resolver is used once it has answered a probe, which would otherwise wait five seconds.
+	add(launch.DNSOverHTTPS != "", "--enable-features=DelayInitialDohProbeTimeout:initial_doh_probe_timeout/0s")
 	add(identity.Locale != "", "--lang="+identity.Locale, "--accept-lang="+acceptLanguages(identity.Locale))
 	add(len(launch.Extensions) > 0, "--load-extension="+strings.Join(launch.Extensions, ","),
 		"--disable-features=DisableLoadExtensionCommandLineSwitch")
