@@ -75,6 +75,7 @@ async function connect(start) {
 }
 
 byId('readonly', HTMLElement).hidden = !readonly;
+byId('again', HTMLFormElement).hidden = readonly;
 if (readonly) for (const control of document.querySelectorAll('.writes')) control.remove();
 size.value = parameters.get('resize') ?? '';
 size.value ||= 'scale';
