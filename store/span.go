@@ -23,12 +23,11 @@ type span struct {
 func (s span) newestFirst(bucket *bolt.Bucket) iter.Seq2[record.ID, []byte] {
 	return func(yield func(record.ID, []byte) bool) {
 		cursor, lowest := bucket.Cursor(), keyOf(s.prefix, s.from)
-		key, value := cursor.Seek(keyOf(s.prefix, s.to))
-		if key == nil {
-			key, value = cursor.Last()
-		} else {
-			key, value = cursor.Prev()
+		newest := cursor.Prev
+		if above, _ := cursor.Seek(keyOf(s.prefix, s.to)); above == nil {
+			newest = cursor.Last
 		}
+		key, value := newest()
 		for key != nil && bytes.Compare(key, lowest) >= 0 && yield(idOf(key), value) {
 			key, value = cursor.Prev()
 		}
