@@ -4,14 +4,24 @@ import (
 	"context"
 	"io"
 	"net"
+	"strconv"
 	"time"
 
 	"github.com/fasthttp/websocket"
 
 	"github.com/troupe-project/troupe/actors/display/rfb"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/httpapi/api"
 	"github.com/troupe-project/troupe/internal/fault"
 )
+
+// pairByAddress gives a shell that is started at terminal-N display N. Only
+// POST /create takes its display from the caller alone.
+func (x *exchange) pairByAddress() {
+	if x.address.kind == msg.TerminalKind && x.address.id != 0 && x.op != api.CreateTerminal.Operation {
+		x.input.Query.Set("display", strconv.Itoa(x.address.id))
+	}
+}
 
 // serveDisplaySocket relays VNC between a WebSocket and a display's private socket.
 func serveDisplaySocket(x *exchange) error {

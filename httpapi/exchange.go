@@ -123,6 +123,7 @@ func (x *exchange) bind() (err error) {
 			return err
 		}
 	}
+	x.pairByAddress()
 	if x.request, err = x.op.Bind(x.input); err != nil {
 		return err
 	}

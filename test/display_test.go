@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -133,4 +134,35 @@ func TestReadonlyDisplaySocketRefusesInput(t *testing.T) {
 	exchange("\x04\x01\x00\x00\x00\x00\x00a", "") // the key "a"
 	_, err = io.ReadAll(screen)
 	assert.True(t, websocket.IsCloseError(err, websocket.ClosePolicyViolation), "%v", err)
+}
+
+func TestTerminalsArePairedWithDisplays(t *testing.T) {
+	s, number := harness.Start(t), rareNumber()
+	system := systemAPI(t, s)
+	at := func(id int) harness.API { return s.At(t, "terminal", id, "/api/v1/terminal") }
+	run := func(id int, command string) string {
+		return strings.TrimSpace(at(id).Post("/execute", JSON{"command": command, "timeout": 80}).OK().Get("stdout").Str)
+	}
+	const showEyes = `(xeyes >/dev/null 2>&1 &); until xwininfo -name xeyes 2>&1 | grep -q IsViewable; do sleep 0.1; done; echo shown`
+
+	assert.Equal(t, ":"+strconv.Itoa(number), run(number, "echo $DISPLAY"))
+	assert.Equal(t, "idle", displayState(system, number))
+	assert.Equal(t, "shown", run(number, showEyes))
+
+	at(1).Post("/create", nil).OK()
+	assert.Empty(t, run(1, "echo $DISPLAY"))
+	at(2).Post("/create", JSON{"display": number}).OK()
+	assert.Contains(t, run(2, "xwininfo -name xeyes"), "IsViewable")
+	at(3).Post("/create", JSON{"display": number, "ephemeral": true}).OK()
+	assert.Empty(t, run(3, "echo $DISPLAY"))
+	at(number+1).Post("/create", JSON{"desktop": "jwm"}).OK()
+	assert.Equal(t, "running", displayState(system, number+1))
+
+	at(number + 1).Delete("/" + strconv.Itoa(number+1)).OK()
+	assert.Equal(t, "running", displayState(system, number+1), "a display that was used outlives its terminal")
+
+	s.Signal(syscall.SIGKILL)
+	s.Serve(t)
+	assert.Equal(t, "shown", run(number, showEyes), "a shell that outlives the server gets its display back")
+	_ = os.Remove("/tmp/.X11-unix/X" + strconv.Itoa(number+1))
 }

@@ -42,7 +42,7 @@ func (t *terminal) adopt() {
 			kept.Detach()
 			return nil, err
 		}
-		_, _ = t.pair(s.life, s) // The shell has its DISPLAY, and works without one.
+		_, _ = t.pair(s.life, t.id, s) // The shell has its DISPLAY, and works without one.
 		return kept, nil
 	}, func(kept *keeper.Terminal, err error) {
 		if err != nil {

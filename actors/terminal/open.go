@@ -130,7 +130,7 @@ func (c *shared) launch(ctx context.Context, id int, s, old *session) error {
 
 func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start func() error, err error) {
 	options := s.Options
-	env, err := c.pair(ctx, s)
+	env, err := c.pair(ctx, id, s)
 	if err != nil {
 		return nil, err
 	}
@@ -167,8 +167,13 @@ func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start fu
 }
 
 // pair returns the environment in which the session's programs draw on its display.
-func (c *shared) pair(ctx context.Context, s *session) ([]string, error) {
+func (c *shared) pair(ctx context.Context, id int, s *session) ([]string, error) {
 	options := s.Options
+	desktop, _ := options.Desktop.(string)
+	start := desktop != "" || options.Desktop == true
+	if start && options.Display == "" {
+		options.Display = msg.ID(strconv.Itoa(id))
+	}
 	if options.Display == "" || options.Ephemeral {
 		return nil, nil
 	}
@@ -176,10 +181,7 @@ func (c *shared) pair(ctx context.Context, s *session) ([]string, error) {
 	if err != nil || number < 0 || number > lastID {
 		return nil, fault.Invalid("display", "must be a display's number, like 1")
 	}
-	desktop, _ := options.Desktop.(string)
-	return kit.Ask[[]string](ctx, c.Displays, number, display.Pair{
-		Lease: s.life, Keep: true, Start: desktop != "" || options.Desktop == true, Desktop: desktop,
-	})
+	return kit.Ask[[]string](ctx, c.Displays, number, display.Pair{Lease: s.life, Keep: true, Start: start, Desktop: desktop})
 }
 
 // runStartupScript puts the script ahead of any commands that wait for the new shell.

@@ -166,6 +166,8 @@ func (s *terminals) route(call *kit.Call) {
 		s.shutDown(call, request)
 	case msg.ListTerminals:
 		s.list(call)
+	case msg.FindTerminal:
+		s.findByPID(call, request.PID)
 	case msg.ListPrograms:
 		s.listPrograms(call)
 	case msg.ReportClientState:

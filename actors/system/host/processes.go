@@ -13,6 +13,7 @@ import (
 
 	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/unix"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -115,6 +116,24 @@ func Process(ctx context.Context, pid int) (*msg.ProcessDetail, error) {
 	detail.Cwd, _ = p.CwdWithContext(ctx)
 	detail.OpenFiles, _ = p.NumFDsWithContext(ctx)
 	return detail, nil
+}
+
+// Sessions returns the leader of a process's session, and then those of its
+// ancestors: a program such as sudo runs its child in a session of its own.
+func Sessions(ctx context.Context, pid int) ([]int, error) {
+	var leaders []int
+	for ancestor := int32(pid); ancestor > 0; {
+		leader, err := unix.Getsid(int(ancestor))
+		if err != nil {
+			break
+		}
+		leaders = append(leaders, leader)
+		ancestor, _ = (&process.Process{Pid: ancestor}).PpidWithContext(ctx)
+	}
+	if leaders == nil {
+		return nil, noSuchPID(pid)
+	}
+	return leaders, nil
 }
 
 func noSuchPID(pid int) error {
