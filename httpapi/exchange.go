@@ -40,7 +40,8 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Page.Operation:        servePage,
 	api.PageFile.Operation:    servePageFile,
 
-	api.DisplaySocket.Operation: serveDisplaySocket,
+	api.TerminalSocket.Operation: serveTerminalSocket,
+	api.DisplaySocket.Operation:  serveDisplaySocket,
 
 	api.ConnectThrowaway.Operation: serveThrowawaySocket,
 	api.ConnectBrowser.Operation:   serveBrowserSocket,

@@ -28,8 +28,8 @@ type facts struct {
 	Tmux  *shell.Tmux  `json:",omitempty"`
 }
 
-// session is one run of a shell. Only exit belongs to the actor: the rest is
-// fixed, and safe to use on any goroutine.
+// session is one run of a shell. Only exit and viewers belong to the actor: the
+// rest is fixed, and safe to use on any goroutine.
 type session struct {
 	facts
 	pid      int // 0 over SSH
@@ -44,7 +44,8 @@ type session struct {
 	closed  atomic.Bool
 	pumped  chan struct{}
 
-	exit *pty.Exit
+	exit    *pty.Exit
+	viewers []*Viewer
 }
 
 func (s *session) live() bool { return s != nil && s.exit == nil }

@@ -74,7 +74,7 @@ func (t *terminal) Receive(message any) {
 // admit serves a call, or parks it while the session is changing.
 func (t *terminal) admit(call *kit.Call) {
 	switch call.Request.(type) {
-	case describe, describeProgram, msg.GetResult, msg.StreamCommand, msg.GetCommandHistory:
+	case describe, peek, describeProgram, msg.GetResult, msg.StreamCommand, msg.GetCommandHistory:
 		if t.phase != adopting {
 			t.serve(call)
 			return
@@ -121,7 +121,7 @@ func (t *terminal) serve(call *kit.Call) {
 	case stagingFolder:
 		call.Reply(t.session.stagingFolder())
 	default:
-		call.Refuse()
+		t.serveScreen(call)
 	}
 }
 

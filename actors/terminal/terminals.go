@@ -173,6 +173,10 @@ func (s *terminals) route(call *kit.Call) {
 	case msg.ReportClientState:
 		s.self.Log().Info("client state", "terminal", call.ID, "build", request.BuildID, "renderer", request.Renderer, "reason", request.Reason)
 		call.Reply(msg.TerminalDone{Status: "ok"})
+	case msg.ListKeys:
+		call.Reply(keyNames())
+	case msg.GetAutomationMetrics:
+		s.automationMetrics(call)
 	case aboutCommand:
 		if id, held := s.byCommand[record.ID(request.Ref().CommandID)]; held {
 			call.Forward(s.terminal(id))
@@ -180,6 +184,10 @@ func (s *terminals) route(call *kit.Call) {
 			s.recall(call, request.Ref())
 		}
 	default:
+		if join, ok := request.(Join); ok && join.Pid != 0 {
+			s.joinByPid(call, join.Pid)
+			return
+		}
 		id, err := s.addressed(call)
 		if err != nil {
 			call.Fail(err)

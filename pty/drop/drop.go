@@ -135,6 +135,25 @@ func (d Drop) create(path string) (*os.File, error) {
 // Commit finishes the drop and gives it to owner, if there is one. It returns
 // the paths of its top-level files and folders.
 func (d Drop) Commit(owner *syscall.Credential) ([]string, error) {
+	return d.finish(func(root *os.Root) (string, error) {
+		folder := filepath.Join(d.Parent, "troupe-drop-"+d.ID)
+		if err := os.Rename(d.folder(), folder); err != nil {
+			return "", err
+		}
+		return folder, handOver(root, owner)
+	})
+}
+
+// Send is Commit for files that belong elsewhere: copyOut takes them to a folder there.
+func (d Drop) Send(copyOut func(fs.FS) (folder string, err error)) ([]string, error) {
+	paths, err := d.finish(func(root *os.Root) (string, error) { return copyOut(root.FS()) })
+	if err == nil {
+		d.Discard()
+	}
+	return paths, err
+}
+
+func (d Drop) finish(place func(*os.Root) (folder string, err error)) ([]string, error) {
 	root, err := d.open()
 	if err != nil {
 		return nil, err
@@ -147,15 +166,12 @@ func (d Drop) Commit(owner *syscall.Credential) ([]string, error) {
 	if len(entries) == 0 {
 		return nil, fault.Validation.New("the drop is empty; upload a file to it first")
 	}
-	folder := filepath.Join(d.Parent, "troupe-drop-"+d.ID)
-	if err := os.Rename(d.folder(), folder); err != nil {
-		return nil, diskFault(err)
-	}
+	folder, err := place(root)
 	paths := make([]string, len(entries))
 	for i, entry := range entries {
 		paths[i] = filepath.Join(folder, entry.Name())
 	}
-	return paths, diskFault(handOver(root, owner))
+	return paths, diskFault(err)
 }
 
 // handOver changes the top folder last: until then, the owner cannot get in and
