@@ -10,6 +10,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
 )
 
 // Config is the server's settings for instances.
@@ -151,7 +152,21 @@ func (s *supervisor) checkDestination(call *kit.Call) error {
 	if !ok || request.Destination() == nil {
 		return nil
 	}
+	if start, ok := call.Request.(starting); ok {
+		if err := checkForBrowser(call, start.Starting().Browser); err != nil {
+			return err
+		}
+	}
 	return request.Destination().Check(s.config.Engine.AllowFileURLs || msg.CallerOf(call.Ctx).Local)
+}
+
+// checkForBrowser refuses a chrome: URL on Firefox, where it is the browser's own privileged interface.
+func checkForBrowser(call *kit.Call, browser string) error {
+	request, ok := call.Request.(navigating)
+	if ok && browser == msg.Firefox && request.Destination() != nil && request.Destination().Scheme() == "chrome" {
+		return web.ErrRefusedScheme
+	}
+	return nil
 }
 
 func (s *supervisor) mayStart(call *kit.Call) bool {

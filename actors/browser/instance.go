@@ -178,6 +178,10 @@ func (i *instance) release(call *kit.Call) bool {
 
 // serve carries out a call on the running browser.
 func (i *instance) serve(call *kit.Call) {
+	if err := checkForBrowser(call, i.plan.Options.Browser); err != nil {
+		call.Fail(err)
+		return
+	}
 	switch request := call.Request.(type) {
 	case msg.Start:
 		call.Settle(i.metadata(call), i.checkBackend(request.StartOptions))

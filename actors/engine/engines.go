@@ -24,6 +24,8 @@ const Service msg.Service = "engines"
 type Config struct {
 	Home                home.Dir
 	Chromium            string
+	Firefox             string
+	FirefoxPreferences  []string
 	BrowserArgs         []string
 	Headful             bool
 	AllowFileURLs       bool

@@ -50,7 +50,7 @@ func (c Config) Plan(ctx context.Context, options msg.StartOptions) (*Plan, erro
 		plan.Launch.DNSOverHTTPS = cmp.Or(options.DNSOverHTTPSURL, c.DNSOverHTTPSURL)
 	}
 	if options.Browser == msg.Firefox {
-		return nil, fault.NotSupported.New("this server does not drive Firefox; leave browser out to use Chromium")
+		return plan, c.planFirefox(plan)
 	}
 	return plan, c.planChromium(ctx, plan)
 }

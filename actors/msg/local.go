@@ -11,7 +11,7 @@ import (
 // LocalOptions are the start options that only a caller on the Unix socket may
 // give, since that caller could run the program or open the window itself.
 type LocalOptions struct {
-	ExecutablePath string            `json:"executablePath,omitempty" doc:"Absolute path of a Chromium build. Over the Unix socket only."`
+	ExecutablePath string            `json:"executablePath,omitempty" doc:"Absolute path of a build of the browser. Over the Unix socket only."`
 	HostDesktop    map[string]string `json:"hostDesktop,omitempty" doc:"With showBrowser: DISPLAY and its kin, to open the window on the caller's own desktop. Over the Unix socket only."`
 }
 

@@ -81,8 +81,8 @@ func (o StartOptions) Validate() error {
 		return fault.Invalid("noViewport", "cannot go with a fixed viewport; give one or the other")
 	case o.DNSOverHTTPSURL != "" && !web.HasScheme(o.DNSOverHTTPSURL, "https"):
 		return fault.Invalid("dnsOverHttpsUrl", "must be an https URL")
-	case o.Browser == Firefox && Or(o.UseRemoteDebuggingPort, false):
-		return fault.Invalid("useRemoteDebuggingPort", "is for Chromium alone; leave it out with Firefox")
+	case o.Browser == Firefox && o.forChromiumAlone() != "":
+		return fault.Invalid(o.forChromiumAlone(), "is for Chromium alone; leave it out with Firefox")
 	}
 	if err := o.checkIsolation(); err != nil {
 		return err
@@ -92,6 +92,23 @@ func (o StartOptions) Validate() error {
 		return fault.Validation.New("the instance's options are %d bytes, over the limit of %d; send fewer", len(encoded), maxOptions)
 	}
 	return nil
+}
+
+// forChromiumAlone names an option that is given and that Firefox does not have, if there is one.
+func (o StartOptions) forChromiumAlone() string {
+	switch {
+	case Or(o.UseRemoteDebuggingPort, false):
+		return "useRemoteDebuggingPort"
+	case o.ChromiumVersion != "":
+		return "chromiumVersion"
+	case len(o.Extensions) > 0:
+		return "extensions"
+	case o.ExtensionsDir != "":
+		return "extensionsDir"
+	case len(o.ExtensionsStoreIDs) > 0:
+		return "extensionsStoreIds"
+	}
+	return ""
 }
 
 // IsStealthy reports whether the options ask for stealth, which Firefox does not have.

@@ -30,7 +30,7 @@ func (p *page) ChooseFiles(ctx context.Context, paths []string, open func() erro
 		defer session.Send("Page.setInterceptFileChooserDialog", object{"enabled": false})
 	}
 	// Workers refuse, and a frame that hangs must not hold up the rest: only the page's own answer is awaited.
-	if err := p.await(ctx, intercepting[0], nil); err != nil {
+	if err := p.state.Reply(ctx, intercepting[0], nil); err != nil {
 		return err
 	}
 	if err := open(); err != nil {

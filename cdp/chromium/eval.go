@@ -18,7 +18,7 @@ const evalWorld = "script"
 var evalLibrary = &driver.Library{Name: "evaluate", Source: "{run: " + evaluate.Function + "}"}
 
 func (p *page) Evaluate(ctx context.Context, script string, world web.World) (json.RawMessage, error) {
-	if err := p.usable(ctx); err != nil {
+	if err := p.state.Usable(ctx); err != nil {
 		return nil, err
 	}
 	// The browser holds commands through a navigation, and would run a script that its caller had given up.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/proxy"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -64,7 +65,7 @@ var baseFlags = []string{
 }
 
 // commandLine returns the browser's arguments. The caller's come last, and so win.
-func commandLine(launch driver.Launch, route route, agent string) []string {
+func commandLine(launch driver.Launch, route proxy.Route, agent string) []string {
 	flags := append(slices.Clone(baseFlags), "--user-data-dir="+launch.ProfileDir)
 	add := func(when bool, more ...string) {
 		if when {
@@ -89,7 +90,8 @@ func commandLine(launch driver.Launch, route route, agent string) []string {
 	add(identity.Locale != "", "--lang="+identity.Locale, "--accept-lang="+acceptLanguages(identity.Locale))
 	add(len(launch.Extensions) > 0, "--load-extension="+strings.Join(launch.Extensions, ","),
 		"--disable-features=DisableLoadExtensionCommandLineSwitch")
-	add(route.server != "", "--proxy-server="+route.server, "--proxy-bypass-list="+route.bypass,
+	server, bypass := spellRoute(route)
+	add(server != "", "--proxy-server="+server, "--proxy-bypass-list="+bypass,
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
 	if viewport := launch.Settings.Viewport; viewport != nil {
 		flags = append(flags, fmt.Sprintf("--window-size=%d,%d", viewport.Width, viewport.Height))

@@ -3,13 +3,13 @@ package chromium
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"runtime"
 	"strings"
 	"sync"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/evaluate"
 	"github.com/troupe-project/troupe/cdp/install"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -100,13 +100,8 @@ func (s *session) learnNativeIdentity(ctx context.Context, blank driver.Page) er
 	if known.Locale != "" && known.TimezoneID != "" {
 		return nil
 	}
-	const script = `({locale: navigator.language, timezoneId: Intl.DateTimeFormat().resolvedOptions().timeZone})`
-	value, err := blank.Evaluate(ctx, script, web.MainWorld)
+	seen, err := evaluate.Clock(ctx, blank)
 	if err != nil {
-		return err
-	}
-	var seen web.Identity
-	if err := json.Unmarshal(value, &seen); err != nil {
 		return err
 	}
 	p := s.process

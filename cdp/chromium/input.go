@@ -9,14 +9,14 @@ import (
 )
 
 func (p *page) Dispatch(ctx context.Context, events ...driver.Input) error {
-	if err := p.usable(ctx); err != nil {
+	if err := p.state.Usable(ctx); err != nil {
 		return err
 	}
 	sent := make([]*wire.Pending, len(events))
 	for i, event := range events {
 		sent[i] = p.wire.Send(inputCommand(event))
 	}
-	return p.awaitAll(ctx, sent)
+	return p.state.Replies(ctx, sent)
 }
 
 func inputCommand(event driver.Input) (method string, params object) {

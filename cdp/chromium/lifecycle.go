@@ -89,7 +89,7 @@ func (p *page) frameNavigated(frame gjson.Result) {
 	p.frames.renew(f, origin)
 	// Frames of other sites, in other processes, have storage of their own that is not exported.
 	if at, _ := f.locate(""); at.wire == p.wire && !p.errand.Load() {
-		p.session.noteOrigin(origin)
+		p.session.visited.Note(origin)
 	}
 	if f == p.frames.top {
 		p.committed(frame)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -65,7 +66,7 @@ func (p *page) follow(ctx context.Context, j *journey, done func(journey) bool) 
 }
 
 func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.LoadState) (driver.Arrival, error) {
-	if err := p.usable(ctx); err != nil {
+	if err := p.state.Usable(ctx); err != nil {
 		return driver.Arrival{}, err
 	}
 	if to.AllowFile {
@@ -94,7 +95,7 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 	if err != nil && ctx.Err() != nil {
 		p.wire.Send("Page.stopLoading", nil)
 	}
-	return arrival, p.session.route.explain(err, began)
+	return arrival, p.session.route.Explain(err, began)
 }
 
 // goToURL returns once the page has committed to the journey's URL, or to an error page.
@@ -140,8 +141,7 @@ func (p *page) awaitDownload(ctx context.Context, j *journey) error {
 	if err != nil {
 		return err
 	}
-	return fault.NavigationIsDownload.New("the URL is a file download, not a page; get the file from /downloads/%s", seen.downloadID).
-		With("downloadId", seen.downloadID)
+	return pagestate.IsDownload(seen.downloadID)
 }
 
 // goThroughHistory returns once the page has committed to another entry, or has reloaded.
@@ -175,7 +175,7 @@ func (p *page) step(ctx context.Context, steps int) error {
 	}
 	index := history.CurrentIndex + steps
 	if index < 0 || index >= len(history.Entries) {
-		return fault.Navigation.New("the tab's history has no page in that direction; browse to a URL instead")
+		return pagestate.ErrNoHistory
 	}
 	return p.call(ctx, "Page.navigateToHistoryEntry", object{"entryId": history.Entries[index].ID}, nil)
 }

@@ -153,7 +153,7 @@ func (p *page) ResponseBody(ctx context.Context, requestID string) ([]byte, erro
 		case err == nil:
 			return []byte(reply.Body), nil
 		}
-		if err := p.usable(ctx); err != nil {
+		if err := p.state.Usable(ctx); err != nil {
 			return nil, err
 		}
 	}

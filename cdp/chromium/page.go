@@ -187,42 +187,10 @@ func (p *page) call(ctx context.Context, method string, params, result any) erro
 
 // callOn is call for any of the page's sessions.
 func (p *page) callOn(ctx context.Context, to *wire.Session, method string, params, result any) error {
-	if err := p.usable(ctx); err != nil {
+	if err := p.state.Usable(ctx); err != nil {
 		return err
 	}
-	return p.await(ctx, to.Send(method, params), result)
-}
-
-// usable returns why nothing should be sent to the page, or nil.
-func (p *page) usable(ctx context.Context) error {
-	if err := p.state.Err(); err != nil {
-		return err
-	}
-	return ctx.Err()
-}
-
-// await waits for a reply, but no longer than the page lives.
-func (p *page) await(ctx context.Context, pending *wire.Pending, result any) error {
-	select {
-	case <-pending.Done():
-	case <-ctx.Done():
-	case <-p.state.Ended():
-		return p.state.Err()
-	}
-	err := pending.Wait(ctx, result)
-	if ended := p.state.Err(); err != nil && ended != nil {
-		return ended
-	}
-	return translate(err)
-}
-
-func (p *page) awaitAll(ctx context.Context, sent []*wire.Pending) error {
-	for _, pending := range sent {
-		if err := p.await(ctx, pending, nil); err != nil {
-			return err
-		}
-	}
-	return nil
+	return p.state.Reply(ctx, to.Send(method, params), result)
 }
 
 func (p *page) State() (driver.State, <-chan struct{}) { return p.state.State() }

@@ -18,9 +18,10 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/program"
+	"github.com/troupe-project/troupe/cdp/proxy"
 	"github.com/troupe-project/troupe/cdp/relay"
 	"github.com/troupe-project/troupe/cdp/wire"
-	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -29,7 +30,8 @@ type object = map[string]any
 
 // Process is a running Chromium.
 type Process struct {
-	program *program
+	program *program.Program
+	conn    *wire.Conn
 	root    *wire.Session
 	launch  driver.Launch
 	info    driver.Info
@@ -48,37 +50,34 @@ type Process struct {
 
 // Launch is a driver.Launcher. The process is a *Process.
 func Launch(ctx context.Context, launch driver.Launch) (driver.Process, error) {
-	route, err := openRoute(launch.Settings)
+	route, err := proxy.OpenRoute(launch.Settings.Proxy, launch.Settings.Rules)
 	if err != nil {
 		return nil, err
 	}
-	program, err := startProgram(launch, commandLine(launch, route, launchAgent(ctx, launch)))
+	started, conn, err := startProgram(launch, commandLine(launch, route, launchAgent(ctx, launch)))
 	if err != nil {
-		route.forwarder.Close()
-		return nil, launchFailure(launch, err)
+		route.Close()
+		return nil, program.LaunchFailure(launch, err)
 	}
 	p := &Process{
-		program:   program,
-		root:      program.conn.Session(""),
+		program:   started,
+		conn:      conn,
+		root:      conn.Session(""),
 		launch:    launch,
 		isolated:  map[string]*session{},
 		pages:     map[string]*page{},
 		downloads: map[string]download{},
 	}
-	p.relay = relay.New(program.conn, p.relayConfig())
+	p.relay = relay.New(conn, p.relayConfig())
 	if err := p.greet(ctx, route); err != nil {
-		route.forwarder.Close()
-		return nil, launchFailure(launch, p.abandon(ctx, err))
+		route.Close()
+		return nil, program.LaunchFailure(launch, started.Abandon(ctx, err))
 	}
 	go p.endPagesWithPipe()
 	return p, nil
 }
 
-func launchFailure(launch driver.Launch, cause error) error {
-	return fault.BrowserLaunch.New("%s did not start: %w; check the program and its launch arguments", launch.Executable, cause)
-}
-
-func (p *Process) greet(ctx context.Context, route route) error {
+func (p *Process) greet(ctx context.Context, route proxy.Route) error {
 	processes := p.root.Send("SystemInfo.getProcessInfo", nil)
 	var version struct{ Product, UserAgent string }
 	if err := p.root.Call(ctx, "Browser.getVersion", nil, &version); err != nil {
@@ -90,39 +89,25 @@ func (p *Process) greet(ctx context.Context, route route) error {
 	p.native.UserAgent = version.UserAgent
 	p.own = newSession(p, "", p.launch.Settings, route)
 
-	p.own.loadOrigins()
+	p.own.visited.Load(p.launch.ProfileDir)
 
 	p.root.Listen(p.handle)
 	setup := []*wire.Pending{p.root.Send("Target.setAutoAttach", autoAttach)}
 	if !p.launch.AllowFileURLs {
 		setup = append(setup, p.root.Send("Fetch.enable", object{"patterns": []object{{"urlPattern": "file:*"}}}))
 	}
-	return waitAll(ctx, setup)
+	return pagestate.WaitAll(ctx, setup)
 }
 
 // browserPid finds the browser behind a launcher script that has not replaced itself with it.
 func (p *Process) browserPid(ctx context.Context, processes *wire.Pending) int {
 	var reply json.RawMessage
 	_ = processes.Wait(ctx, &reply)
-	pid, leader := int(gjson.GetBytes(reply, `processInfo.#(type=="browser").id`).Int()), p.program.child.Pid
+	pid, leader := int(gjson.GetBytes(reply, `processInfo.#(type=="browser").id`).Int()), p.program.Pid
 	if group, err := syscall.Getpgid(pid); err == nil && group == leader {
 		return pid
 	}
 	return leader
-}
-
-// abandon ends a browser whose launch has failed, and returns the best account of why.
-func (p *Process) abandon(ctx context.Context, cause error) error {
-	if !errors.Is(cause, wire.ErrClosed) {
-		p.program.kill()
-		<-p.program.gone
-		return cause
-	}
-	defer context.AfterFunc(ctx, p.program.kill)()
-	if err := p.Wait(); err != nil {
-		return err
-	}
-	return errors.New("it exited at once, as it does when another browser holds its profile")
 }
 
 func (p *Process) endPagesWithPipe() {
@@ -130,16 +115,16 @@ func (p *Process) endPagesWithPipe() {
 	for _, page := range p.pagesOf(nil) {
 		page.state.End(pagestate.ErrClosed)
 	}
-	p.own.route.forwarder.Close()
+	p.own.route.Close()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, session := range p.isolated {
-		session.route.forwarder.Close()
+		session.route.Close()
 	}
 }
 
 // Conn is the browser's pipe.
-func (p *Process) Conn() *wire.Conn { return p.program.conn }
+func (p *Process) Conn() *wire.Conn { return p.conn }
 
 // Info implements driver.Process.
 func (p *Process) Info() driver.Info { return p.info }
@@ -151,46 +136,24 @@ func (p *Process) Ping(ctx context.Context) error {
 
 // Wait implements driver.Process.
 func (p *Process) Wait() error {
-	<-p.program.gone
-	return p.program.err
+	err := p.program.Wait()
+	<-p.conn.Done()
+	return err
 }
 
 // Close implements driver.Process.
 func (p *Process) Close(ctx context.Context) {
-	defer context.AfterFunc(ctx, p.program.kill)()
+	defer context.AfterFunc(ctx, p.program.Kill)()
 	if !p.closing.Swap(true) {
-		p.own.saveOrigins()
+		p.own.visited.Save(p.launch.ProfileDir)
 	}
 	p.root.Send("Browser.close", nil)
-	<-p.program.gone
+	_ = p.Wait()
 }
 
 // call sends a command to the browser itself.
 func (p *Process) call(ctx context.Context, method string, params, result any) error {
-	return translate(p.root.Call(ctx, method, params, result))
-}
-
-// waitAll waits for pipelined commands, and returns the first failure.
-func waitAll(ctx context.Context, sent []*wire.Pending) error {
-	for _, pending := range sent {
-		if err := pending.Wait(ctx, nil); err != nil {
-			return translate(err)
-		}
-	}
-	return nil
-}
-
-// translate turns the transport's failures into faults.
-func translate(err error) error {
-	switch {
-	case errors.Is(err, wire.ErrClosed), errors.Is(err, wire.ErrDetached):
-		return fault.BrowserDisconnected.New("%s (%w)", pagestate.ErrClosed.Message, err)
-	case errors.Is(err, wire.ErrTooLarge):
-		return fault.TooLarge.New("%w; send less at once", err)
-	case errors.Is(err, wire.ErrBacklog):
-		return fault.Unavailable.New("%w; try again, or restart it", err)
-	}
-	return err
+	return pagestate.Translate(p.root.Call(ctx, method, params, result))
 }
 
 // refusal returns the browser's words if err is its refusal of a command.

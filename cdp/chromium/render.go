@@ -35,7 +35,7 @@ func (p *page) Resize(ctx context.Context, viewport *web.Viewport) error {
 	if viewport == nil {
 		return p.call(ctx, "Emulation.clearDeviceMetricsOverride", nil, nil)
 	}
-	return p.await(ctx, p.emulateViewport(viewport), nil)
+	return p.state.Reply(ctx, p.emulateViewport(viewport), nil)
 }
 
 func (p *page) emulateViewport(viewport *web.Viewport) *wire.Pending {

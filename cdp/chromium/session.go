@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/origins"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/proxy"
 	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -22,7 +24,8 @@ type session struct {
 	contextID string
 	settings  driver.Settings
 	rules     *rules.Matcher
-	route     route
+	route     proxy.Route
+	visited   origins.Visited
 	// agent is the user-agent override, or nil when the browser's own will do.
 	agent    *agentOverride
 	disposed atomic.Bool
@@ -35,10 +38,9 @@ type session struct {
 
 	mu       sync.Mutex
 	viewport *web.Viewport
-	origins  map[string]struct{}
 }
 
-func newSession(p *Process, contextID string, settings driver.Settings, route route) *session {
+func newSession(p *Process, contextID string, settings driver.Settings, route proxy.Route) *session {
 	return &session{
 		process:   p,
 		contextID: contextID,
@@ -47,7 +49,6 @@ func newSession(p *Process, contextID string, settings driver.Settings, route ro
 		route:     route,
 		agent:     p.agentFor(settings.Identity),
 		viewport:  settings.Viewport,
-		origins:   map[string]struct{}{},
 	}
 }
 
@@ -61,17 +62,17 @@ func (p *Process) Attach(ctx context.Context, observe driver.Observer) (driver.S
 
 // Isolate implements driver.Process.
 func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe driver.Observer) (driver.Session, error) {
-	route, err := openRoute(settings)
+	route, err := proxy.OpenRoute(settings.Proxy, settings.Rules)
 	if err != nil {
 		return nil, err
 	}
 	params := object{}
-	if route.server != "" {
-		params["proxyServer"], params["proxyBypassList"] = route.server, route.bypass
+	if server, bypass := spellRoute(route); server != "" {
+		params["proxyServer"], params["proxyBypassList"] = server, bypass
 	}
-	contextID, err := p.create(ctx, "Target.createBrowserContext", params, "browserContextId", "Target.disposeBrowserContext")
+	contextID, err := pagestate.Create(ctx, p.root, "Target.createBrowserContext", params, "browserContextId", "Target.disposeBrowserContext")
 	if err != nil {
-		route.forwarder.Close()
+		route.Close()
 		return nil, err
 	}
 	s := newSession(p, contextID, settings, route)
@@ -84,32 +85,6 @@ func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe
 		return nil, err
 	}
 	return s, nil
-}
-
-// create sends a command that makes something, and returns the id under key in
-// its reply. If ctx ends first, the thing is undone as soon as it exists.
-func (p *Process) create(ctx context.Context, method string, params object, key, undo string) (string, error) {
-	if err := ctx.Err(); err != nil {
-		return "", err
-	}
-	pending := p.root.Send(method, params)
-	made := func() (string, error) {
-		var reply map[string]any
-		err := pending.Wait(context.WithoutCancel(ctx), &reply)
-		id, _ := reply[key].(string)
-		return id, translate(err)
-	}
-	select {
-	case <-pending.Done():
-		return made()
-	case <-ctx.Done():
-		go func() {
-			if id, err := made(); err == nil {
-				p.root.Send(undo, object{key: id})
-			}
-		}()
-		return "", ctx.Err()
-	}
 }
 
 // open applies the settings that the browser keeps by context, and opens the first page.
@@ -125,7 +100,7 @@ func (s *session) open(ctx context.Context, observe driver.Observer) error {
 	if err != nil {
 		return err
 	}
-	if err := waitAll(ctx, setup); err != nil {
+	if err := pagestate.WaitAll(ctx, setup); err != nil {
 		return err
 	}
 	return s.learnNativeIdentity(ctx, first)
@@ -175,7 +150,7 @@ func (s *session) NewPage(ctx context.Context) (driver.Page, error) {
 
 func (s *session) newPage(ctx context.Context, params object) (*page, error) {
 	p := s.process
-	id, err := p.create(ctx, "Target.createTarget", s.scoped(params), "targetId", "Target.closeTarget")
+	id, err := pagestate.Create(ctx, p.root, "Target.createTarget", s.scoped(params), "targetId", "Target.closeTarget")
 	if err != nil && (s.disposed.Load() || p.closing.Load()) {
 		return nil, pagestate.ErrClosed
 	}
@@ -187,7 +162,7 @@ func (s *session) newPage(ctx context.Context, params object) (*page, error) {
 	if page == nil {
 		return nil, pagestate.ErrClosed
 	}
-	if err := page.awaitAll(ctx, page.setup); err != nil {
+	if err := page.state.Replies(ctx, page.setup); err != nil {
 		p.root.Send("Target.closeTarget", object{"targetId": id})
 		if refused, ok := errors.AsType[*wire.Error](err); ok && refused.Code == wire.CodeInvalidParams {
 			return nil, fault.Validation.New("the browser refuses a start option (%s); check userAgent, locale, viewport and extraHeaders", refused.Message)
@@ -229,12 +204,12 @@ func (s *session) dispose() <-chan error {
 	disposed := make(chan error, 1)
 	go func() {
 		err := pending.Wait(context.Background(), nil)
-		s.route.forwarder.Close()
+		s.route.Close()
 		p.mu.Lock()
 		delete(p.isolated, s.contextID)
 		maps.DeleteFunc(p.downloads, func(_ string, d download) bool { return d.session == s })
 		p.mu.Unlock()
-		disposed <- translate(err)
+		disposed <- pagestate.Translate(err)
 	}()
 	return disposed
 }

@@ -20,6 +20,8 @@ type Launch struct {
 	// Env is added to the environment, for a display.
 	Env       []string
 	Arguments []string
+	// Preferences are Firefox's, as name=value, and beat the driver's own.
+	Preferences []string
 	// Extensions are folders of unpacked extensions.
 	Extensions []string
 	QUIC       bool

@@ -28,15 +28,29 @@ var usualPlaces = func() []string {
 }
 
 // Find returns the configured Chromium, else this machine's, else "".
-func Find(configured string) (string, error) {
+func Find(configured string) (string, error) { return find(configured, "chromium", usualPlaces()) }
+
+// Firefox returns the configured Firefox, else this machine's. It is never downloaded.
+func Firefox(configured string) (string, error) {
+	path, err := find(configured, "firefox", []string{
+		"firefox", "firefox-esr", "/usr/bin/firefox", "/usr/bin/firefox-esr", "/opt/firefox/firefox",
+		"/Applications/Firefox.app/Contents/MacOS/firefox", filepath.Join(os.Getenv("HOME"), "Applications/Firefox.app/Contents/MacOS/firefox"),
+	})
+	if path == "" && err == nil {
+		return "", fault.BrowserLaunch.New("Firefox was not found; install it (not as a snap), or set --firefox to its path")
+	}
+	return path, err
+}
+
+func find(configured, flag string, places []string) (string, error) {
 	if configured != "" {
 		path, err := exec.LookPath(configured)
 		if err != nil {
-			return "", fault.BrowserLaunch.New("the configured browser cannot be run (%w); set --chromium to a Chromium executable, or leave it out", err)
+			return "", fault.BrowserLaunch.New("the configured browser cannot be run (%w); set --%s to its executable, or leave it out", err, flag)
 		}
 		return filepath.Abs(path)
 	}
-	for _, place := range usualPlaces() {
+	for _, place := range places {
 		if path, err := exec.LookPath(place); err == nil && !isSnap(path) {
 			return path, nil
 		}
@@ -44,14 +58,14 @@ func Find(configured string) (string, error) {
 	return "", nil
 }
 
-// isSnap recognises Ubuntu's Chromium, and the script that stands for it. A snap
+// isSnap recognises Ubuntu's browsers, and the scripts that stand for them. A snap
 // may not use hidden folders, so it could not open a profile in ~/.troupe.
 func isSnap(path string) bool {
 	var script []byte
 	if info, err := os.Stat(path); err == nil && info.Size() < 16<<10 {
 		script, _ = os.ReadFile(path)
 	}
-	return strings.HasPrefix(path, "/snap/") || strings.Contains(string(script), "exec /snap/bin/chromium")
+	return strings.HasPrefix(path, "/snap/") || strings.Contains(string(script), "exec /snap/bin/")
 }
 
 var versionInText = regexp.MustCompile(`\d+\.\d+\.\d+\.\d+`)

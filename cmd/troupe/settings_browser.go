@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -14,6 +15,8 @@ func declareBrowserSettings(flags *pflag.FlagSet, config *browser.Config) {
 	engine := &config.Engine
 	flags.StringVar(&engine.Chromium, "chromium", "", "`path` of Chromium or Chrome (default: found on PATH, or downloaded)")
 	flags.StringArrayVar(&engine.BrowserArgs, "browser-arg", nil, "a `flag` for every Chromium; may be repeated")
+	flags.StringVar(&engine.Firefox, "firefox", "", "`path` of Firefox (default: found on PATH)")
+	flags.StringArrayVar(&engine.FirefoxPreferences, "firefox-pref", nil, "a preference for every Firefox, as `name=value`; may be repeated")
 	flags.BoolVar(&engine.Headful, "headful", false, "give browsers a window unless they are started with showBrowser=false")
 	flags.BoolVar(&engine.AllowFileURLs, "allow-file-urls", false, "let browsers read this machine's files")
 	flags.StringVar(&engine.DNSOverHTTPSURL, "dns-over-https-url", "https://cloudflare-dns.com/dns-query", "the browsers' default resolver `URL`")
@@ -39,6 +42,11 @@ func declareBrowserSettings(flags *pflag.FlagSet, config *browser.Config) {
 }
 
 func checkBrowserSettings(config browser.Config) error {
+	for _, preference := range config.Engine.FirefoxPreferences {
+		if strings.IndexByte(preference, '=') < 1 {
+			return fmt.Errorf("--firefox-pref must be like name=value, and %q is not", preference)
+		}
+	}
 	if config.MaxInstances < 1 || config.MaxInstances > browser.MaxInstances {
 		return fmt.Errorf("--max-instances must be 1 to %d", browser.MaxInstances)
 	}

@@ -1,0 +1,152 @@
+package firefox
+
+import (
+	"cmp"
+	_ "embed"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/troupe-project/troupe/cdp/bidi"
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
+	"github.com/troupe-project/troupe/internal/web"
+)
+
+//go:embed watch.js
+var watchFunction string
+
+func (p *process) watchDocuments() *wire.Pending {
+	return p.root.Send("script.addPreloadScript", object{
+		"functionDeclaration": watchFunction, "sandbox": libraryWorld,
+		"arguments": []object{{"type": "channel", "value": object{"channel": "watch"}}},
+	})
+}
+
+func (p *page) topFrameEvent(method string, event gjson.Result) {
+	switch method {
+	case "browsingContext.contextDestroyed":
+		p.destroyed()
+	case "browsingContext.navigationStarted":
+		p.incoming = documentRequest{navigation: text(event, "navigation"), url: text(event, "url")}
+		p.guardFiles(p.incoming.url)
+		p.setNavigating(true)
+	case "browsingContext.navigationFailed":
+		if event.Get("navigation").Str == p.incoming.navigation {
+			p.setNavigating(false)
+		}
+	case "browsingContext.navigationCommitted":
+		p.committed(text(event, "navigation"), text(event, "url"))
+	case "browsingContext.fragmentNavigated", "browsingContext.historyUpdated":
+		p.movedWithinDocument(text(event, "url"))
+	case "browsingContext.domContentLoaded":
+		p.state.Reach(web.DOMContentLoaded)
+	case "browsingContext.load":
+		p.state.Reach(web.Loaded)
+	case "script.message":
+		p.watched(gjson.Parse(event.Get("data.value").Str))
+	}
+}
+
+func (p *page) setNavigating(navigating bool) {
+	p.state.Update(func(s *driver.State) { s.Navigating = navigating })
+}
+
+// watched takes a report from watch.js.
+func (p *page) watched(news gjson.Result) {
+	switch {
+	case p.barred.Load() || p.state.Err() != nil:
+	case news.Get("loaded").Bool():
+		p.state.Reach(web.Loaded)
+	case news.Get("url").Exists():
+		p.movedWithinDocument(text(news, "url"))
+	default:
+		title := text(news, "title")
+		if p.state.Update(func(s *driver.State) { s.Title = title }) {
+			p.emit(driver.Titled{Title: title})
+		}
+	}
+}
+
+// errorPage matches the pages that Firefox shows in place of one that failed.
+var errorPage = regexp.MustCompile(`^about:(\w*error|blocked)\?`)
+
+// committed records a new top document.
+func (p *page) committed(navigation, address string) {
+	failed := errorPage.MatchString(address)
+	switch {
+	case strings.HasPrefix(address, "about:tabcrashed"):
+		p.crashed()
+		return
+	case navigation == p.shown && !failed:
+		// Either document.open, or the blank page that a crash leaves in a hidden tab.
+		p.checkForCrash()
+		return
+	}
+	p.shown = navigation
+	p.removeChildFrames()
+	p.barred.Store(p.guardFiles(address))
+
+	navigated := p.describeDocument(navigation, address, failed)
+	p.state.Commit(navigated.URL)
+	if failed {
+		p.state.Reach(web.Loaded)
+	} else if !p.errand {
+		p.session.visited.Note(address)
+	}
+	// The observer hears of the document before Navigate returns it.
+	p.travel(func(j *journey) { navigated.ByDriver = j.last == nil })
+	p.emit(navigated)
+	p.travel(func(j *journey) { j.last = &navigated })
+}
+
+func (p *page) describeDocument(navigation, address string, failed bool) driver.Navigated {
+	var request documentRequest
+	if p.incoming.navigation == navigation {
+		request = p.incoming
+	}
+	navigated := driver.Navigated{URL: address, HTTPStatus: request.status}
+	if failed {
+		_, query, _ := strings.Cut(address, "?")
+		about, _ := url.ParseQuery(query)
+		navigated = driver.Navigated{URL: about.Get("u"), Failure: cmp.Or(request.failure, about.Get("e"), "NS_ERROR_FAILURE")}
+	}
+	navigated.RequestedURL = cmp.Or(request.url, navigated.URL)
+	return navigated
+}
+
+func (p *page) movedWithinDocument(address string) {
+	moved := driver.Navigated{URL: address, RequestedURL: address}
+	p.travel(func(j *journey) { moved.ByDriver = j.expectsWithin(address) })
+	if p.state.Update(func(s *driver.State) { s.URL = address }) {
+		p.emit(moved)
+	}
+	p.travel(func(j *journey) { j.within = j.within || moved.ByDriver })
+}
+
+// checkForCrash asks for a script, which a crashed tab refuses: Firefox has no event for a crash.
+func (p *page) checkForCrash() {
+	probe := `{"expression":"0","awaitPromise":false,"target":{"context":"` + p.id + `"}}`
+	p.root.Forward("script.evaluate", []byte(probe), func(_ []byte, err error) {
+		if bidi.Is(err, bidi.UnsupportedOperation) {
+			p.crashed()
+		}
+	})
+}
+
+// localURL matches every way to show a local file.
+var localURL = regexp.MustCompile(`(?i)^((view-source:|jar:)*file:|about:reader)`)
+
+// guardFiles sends the page away from a local file, and reports whether address
+// is one. Firefox keeps web pages from loading one, but not a person at its window.
+func (p *page) guardFiles(address string) bool {
+	if p.allowFiles.Load() || !localURL.MatchString(address) {
+		return false
+	}
+	p.barred.Store(true)
+	p.root.Send("browsingContext.navigate", object{"context": p.id, "url": pagestate.Blank})
+	return true
+}

@@ -1,0 +1,101 @@
+// Package firefox drives Firefox over WebDriver BiDi.
+//
+// A session is a user context, and a page is a window's one tab: Firefox hides
+// and throttles tabs that are behind another. Events are handled on the socket's
+// read loop, which never waits. Callers' goroutines do the waiting.
+package firefox
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/program"
+	"github.com/troupe-project/troupe/cdp/proxy"
+	"github.com/troupe-project/troupe/cdp/wire"
+)
+
+// object is a JSON object in a command.
+type object = map[string]any
+
+// process is a running Firefox.
+type process struct {
+	program   *program.Program
+	root      *wire.Session
+	launch    driver.Launch
+	route     proxy.Route
+	info      driver.Info
+	userAgent string
+
+	// These belong to the read loop.
+	downloads []*download
+	// firstTab is the one that Firefox opens by itself. It is set before Launch returns.
+	firstTab string
+
+	mu       sync.Mutex
+	sessions map[string]*session // by user context
+	pages    map[string]*page    // by the browsing context of each of their frames
+}
+
+func newProcess(launch driver.Launch, route proxy.Route) *process {
+	return &process{launch: launch, route: route, sessions: map[string]*session{}, pages: map[string]*page{}}
+}
+
+func (p *process) Info() driver.Info { return p.info }
+
+func (p *process) Ping(ctx context.Context) error {
+	return p.call(ctx, "browser.getUserContexts", object{}, nil)
+}
+
+func (p *process) Wait() error { return p.program.Wait() }
+
+func (p *process) Close(ctx context.Context) {
+	defer context.AfterFunc(ctx, p.program.Kill)()
+	for _, session := range p.allSessions() {
+		session.setObserver(nil)
+		if session.id == ownContext {
+			session.visited.Save(p.launch.ProfileDir)
+		}
+	}
+	p.root.Send("browser.close", object{})
+	_ = p.Wait()
+}
+
+func (p *process) call(ctx context.Context, method string, params object, result any) error {
+	return pagestate.Translate(p.root.Call(ctx, method, params, result))
+}
+
+func (p *process) endWithSocket() {
+	<-p.root.Done()
+	p.route.Close()
+	for _, session := range p.allSessions() {
+		session.route.Close()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, page := range p.pages {
+		page.state.End(pagestate.ErrClosed)
+	}
+}
+
+func (p *process) allSessions() []*session {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Values(p.sessions))
+}
+
+// pageShowing returns the page that has a frame, or nil.
+func (p *process) pageShowing(frameID string) *page {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.pages[frameID]
+}
+
+// text returns a string field that does not keep the whole event in memory.
+func text(from gjson.Result, field string) string { return strings.Clone(from.Get(field).Str) }
