@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"os/user"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -143,4 +144,25 @@ func TestSystemPowerNeedsItsFlag(t *testing.T) {
 	made, err := os.ReadFile(calls)
 	require.NoError(t, err)
 	assert.Equal(t, "-r now\n-h now\n", string(made))
+}
+
+func TestSocketJoinsByPID(t *testing.T) {
+	s := harness.Shared(t)
+	terminal, _ := screenTerminal(t, "sh")
+	other, _ := screenTerminal(t, "sh")
+	unaddressed := s.API(t)
+	unaddressed.Base += "/api/v1/terminal"
+	// script runs its child on a terminal of its own, as sudo does.
+	typeLine(terminal, `script -qc 'echo "pid=$$."; exec cat' /dev/null`)
+	line := awaitOnScreen(terminal, `pid=\d+\.`).Get("snapshot.lines").Raw
+	pid := regexp.MustCompile(`pid=\d+`).FindString(line)
+
+	viewer := joinTTY(t, unaddressed, pid, 80, 24)
+	assert.Equal(t, strconv.Itoa(terminal.ID), viewer.told['3'])
+	viewer.sees(pid)
+
+	const hello = `{"columns":80,"rows":24,"token":"` + harness.Token + `"}`
+	dialTTY(t, other.Base, pid, hello).closesWith(4400)
+	dialTTY(t, unaddressed.Base, "pid="+strconv.Itoa(os.Getpid()), hello).closesWith(4404)
+	dialTTY(t, unaddressed.Base, "pid=4294967297", hello).closesWith(4404)
 }

@@ -80,9 +80,6 @@ type ProcessDetail struct {
 	Children   []int  `json:"children"`
 }
 
-// FindTerminal asks Terminals for the number, an int, of the terminal that a process runs on.
-type FindTerminal struct{ PID int }
-
 // ListPorts asks for each Port that has all the given values.
 type ListPorts struct {
 	Port     int    `json:"port,omitempty" rule:"min=1,max=65535"`

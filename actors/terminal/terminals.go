@@ -161,13 +161,15 @@ func (s *terminals) route(call *kit.Call) {
 		call.Fail(errShuttingDown)
 		return
 	}
+	if join, _ := call.Request.(Join); join.Pid != 0 {
+		s.routeByPID(call, join.Pid)
+		return
+	}
 	switch request := call.Request.(type) {
 	case msg.Shutdown:
 		s.shutDown(call, request)
 	case msg.ListTerminals:
 		s.list(call)
-	case msg.FindTerminal:
-		s.findByPID(call, request.PID)
 	case msg.ListPrograms:
 		s.listPrograms(call)
 	case msg.ReportClientState:

@@ -122,7 +122,7 @@ func Process(ctx context.Context, pid int) (*msg.ProcessDetail, error) {
 // ancestors: a program such as sudo runs its child in a session of its own.
 func Sessions(ctx context.Context, pid int) ([]int, error) {
 	var leaders []int
-	for ancestor := int32(pid); ancestor > 0; {
+	for ancestor := int32(min(pid, math.MaxInt32)); ancestor > 0; {
 		leader, err := unix.Getsid(int(ancestor))
 		if err != nil {
 			break
