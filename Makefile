@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 
 # Install what serving needs, build and serve. Flags go in ARGS: make run ARGS='--listen :7700'
 run:
-	@scripts/setup serve
+	@scripts/setup serve || echo "setup: serving without it" >&2
 	@$(MAKE) --no-print-directory build
 	@exec bin/troupe serve $(ARGS)
 
