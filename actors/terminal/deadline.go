@@ -2,13 +2,11 @@ package terminal
 
 import (
 	"fmt"
-	"syscall"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
-	"github.com/troupe-project/troupe/pty"
 	"github.com/troupe-project/troupe/pty/shell"
 )
 
@@ -37,7 +35,7 @@ func (t *terminal) deadlinePassed(c *command) {
 		c.inputs = s.shell.Inputs()
 		t.timeOut(c, "")
 		if s.Options.Ephemeral {
-			go s.terminate()
+			go s.shell.Kill(shell.KillDelay)
 		}
 	}
 }
@@ -96,7 +94,7 @@ func (t *terminal) abort(call *kit.Call, c *command, force bool) {
 	case c.Request.Raw():
 		c.withdraw()
 	case force:
-		go s.kill()
+		go s.shell.Kill(0)
 	default:
 		go s.shell.Interrupt()
 	}
@@ -109,22 +107,4 @@ func (t *terminal) abort(call *kit.Call, c *command, force bool) {
 			t.report(call, c)
 		}
 	})
-}
-
-// kill ends the shell and what it has in the foreground. The shell is stopped
-// first, or it would go on to the rest of the command.
-func (s *session) kill() {
-	s.shell.Signal(pty.Leader, syscall.SIGSTOP)
-	s.shell.Signal(pty.Foreground, syscall.SIGKILL)
-	s.shell.Signal(pty.Leader, syscall.SIGKILL)
-}
-
-// terminate is kill, after giving the foreground time to end by itself.
-func (s *session) terminate() {
-	s.shell.Signal(pty.Leader, syscall.SIGSTOP)
-	s.shell.Signal(pty.Foreground, syscall.SIGTERM)
-	time.Sleep(shell.KillDelay)
-	if !s.closed.Load() {
-		s.kill()
-	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"html"
+	"regexp"
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -16,6 +17,9 @@ const exportPage = `<!doctype html>
 <body style="background:#14161a;color:#d8dce3"><pre>
 %s</pre></body></html>
 `
+
+// promptPadding is what zsh and fish print, and rub out, to get a prompt onto a line of its own.
+var promptPadding = regexp.MustCompile(`(?m)^[%#⏎] {20,}\n⏎? \n`)
 
 func (t *terminal) export(call *kit.Call, request msg.ExportTerminal) {
 	s := t.existing(call)
@@ -35,7 +39,8 @@ func (t *terminal) export(call *kit.Call, request msg.ExportTerminal) {
 		if request.Format == "" || request.Format == "download" {
 			return msg.Content{Type: "application/octet-stream", Bytes: tail(output, request.Tail), Filename: fmt.Sprintf("terminal-%d.log", t.id)}, nil
 		}
-		text := tail(bytes.ToValidUTF8(new(shell.Cleaner).Clean(output), []byte("\uFFFD")), request.Tail)
+		text := promptPadding.ReplaceAll(new(shell.Cleaner).Clean(output), nil)
+		text = tail(bytes.ToValidUTF8(text, []byte("\uFFFD")), request.Tail)
 		if request.Format == "text" {
 			return msg.Content{Type: "text/plain; charset=utf-8", Bytes: text}, nil
 		}

@@ -69,7 +69,8 @@ func (e *echo) release() {
 // replace drops the echo of a loader, but not what came before it. A shell that
 // colours its input leaves no loader to find, and then all that is held goes.
 func (e *echo) replace(loader, shown string) {
-	at := max(0, bytes.Index(e.held, []byte(loader)))
+	echoed, _, _ := bytes.Cut(e.held, []byte("\x1b]0;"+loader)) // fish names its window after the line.
+	at := max(0, bytes.Index(echoed, []byte(loader)))
 	modes := bytes.Join(modeChange.FindAll(e.held[at:], -1), nil)
 	e.held = append(append(e.held[:at], modes...), shown...)
 	e.release()

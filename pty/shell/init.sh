@@ -8,7 +8,7 @@ __troupe_begin() {
   __troupe_status=$?
   : >|"$__troupe"
   __troupe_id=$1
-  __troupe_remember "$2"
+  __troupe_enter "$2"
   __troupe_mark "S;$1"
   return "$__troupe_status"
 }
@@ -48,13 +48,21 @@ __troupe_prompt() {
 
 __troupe_id= __troupe_status=0 __troupe_options=${__troupe_options-}
 
+# Each shell has its own __troupe_hook, which keeps __troupe_prompt last before a
+# prompt, and __troupe_enter, which deals with history and notices of ended jobs.
 if [ -n "${ZSH_VERSION-}" ]; then
   __troupe_dialect=zsh
   __troupe_before=
   __troupe_after=$'%{\e]'$__troupe_osc$';P;zsh\a%}'
   eval '
-    __troupe_hook() { precmd_functions=(${${precmd_functions-}:#__troupe_prompt} __troupe_prompt) }
-    __troupe_remember() { [[ -z $1 ]] || print -rs -- $1 }
+    __troupe_hook() {
+      precmd_functions=(${${precmd_functions-}:#__troupe_prompt} __troupe_prompt)
+      [[ -z ${__troupe_notify-} ]] || { __troupe_notify=; setopt notify }
+    }
+    __troupe_enter() {
+      [[ -z $1 ]] || print -rs -- $1
+      [[ ! -o notify ]] || { __troupe_notify=notify; unsetopt notify }
+    }
     __troupe_export() { local __troupe_last=$?; export "$@"; return __troupe_last }
     __troupe_history() { [[ $1 != " . "*troupe* ]] }
     zshaddhistory_functions=(${${zshaddhistory_functions-}:#__troupe_history} __troupe_history)
@@ -72,7 +80,10 @@ elif [ -n "${BASH_VERSION-}" ]; then
       [[ ${PROMPT_COMMAND[last]-} == *"$hook" ]] || PROMPT_COMMAND[last]+="
 $hook"
     }
-    __troupe_remember() { [[ -z $1 ]] || history -s -- "$1"; }
+    __troupe_enter() {
+      [[ -z $1 ]] || history -s -- "$1"
+      ! jobs -p %+ >/dev/null 2>&1 || { __troupe_mark J; jobs >/dev/tty; }
+    }
     [[ ${HISTIGNORE-} == *__troupe* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}" . *__troupe*"
     [[ $(history 1) != *" . "*troupe* ]] || history -d -1 2>/dev/null || :
     [[ -n $(trap -p ERR) ]] || trap "{ __troupe_failed \$?; } 2>/dev/null" ERR'
@@ -81,7 +92,7 @@ else
   __troupe_before=$(\printf '\033]%s;B;${__troupe:+$?}\007' "$__troupe_osc")
   __troupe_after=$(\printf '\033]%s;P;${__troupe_dialect-}\007' "$__troupe_osc")
   __troupe_hook() { :; }
-  __troupe_remember() { :; }
+  __troupe_enter() { :; }
 fi
 
 __troupe_mark A

@@ -17,6 +17,7 @@ type markerKind string
 
 const (
 	markArmed  markerKind = "A" // The hooks are in place.
+	markJobs   markerKind = "J" // The job table follows.
 	markStart  markerKind = "S" // id
 	markEnd    markerKind = "E" // id;status. An interrupt skips it in some shells.
 	markBack   markerKind = "B" // status. The prompt is about to be drawn.
@@ -38,7 +39,7 @@ func parseMarker(body string) (m marker, ok bool) {
 	first, second, _ := strings.Cut(arguments, ";")
 	var idErr, statusErr error
 	switch m.kind = markerKind(kind); m.kind {
-	case markArmed:
+	case markArmed, markJobs:
 	case markStart:
 		m.id, idErr = strconv.ParseInt(first, 10, 64)
 	case markEnd:

@@ -162,6 +162,9 @@ func (a *attempt) look() error {
 	if a.Inputs() != inputs {
 		return nil
 	}
+	if a.current != nil {
+		a.current.Output.sealBeforePrompt()
+	}
 	a.arms++
 	a.looked = true
 	if !slices.Contains(a.armed, front.Image) {

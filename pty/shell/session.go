@@ -109,10 +109,10 @@ func (s *Session) Follow() pty.Exit {
 	}
 	old := oldEnd > 0
 	show := func(p []byte) { s.Show(p, old) }
-	frame := s.framer(show)
+	frame := s.newFramer(show).feed
 	if pane, ok := s.Host.(*Tmux); ok {
 		// tmux draws the terminal itself. The markers are in its pane's own output.
-		defer pane.follow(s.framer(func([]byte) {}))()
+		defer pane.follow(s.newFramer(func([]byte) {}).feed)()
 		frame = func(_ int64, p []byte) { show(p) }
 	} else {
 		s.echo.replay(old)
@@ -142,95 +142,6 @@ func (s *Session) Follow() pty.Exit {
 	catchUp()
 	s.update(func() { s.over = true })
 	return exit
-}
-
-// framer returns what takes output apart into markers, jobs' output and display.
-func (s *Session) framer(show func([]byte)) func(offset int64, p []byte) {
-	var end int64
-	var capture *Capture
-	if s.current != nil {
-		capture = s.current.Output
-	}
-	s.echo.show = show
-	split := scanner{
-		prefix: markerPrefix(s.Nonce),
-		text: func(p []byte) {
-			if capture != nil {
-				_, _ = capture.Write(p)
-			}
-			s.echo.text(p)
-		},
-		marker: func(m marker) {
-			// The screen is ahead of the result, so that a caller finds it there.
-			s.echo.marker(m)
-			s.update(func() {
-				s.mark(m, end-int64(m.rest))
-				if capture = nil; s.current != nil {
-					capture = s.current.Output
-				}
-			})
-		},
-	}
-	return func(offset int64, p []byte) {
-		s.lastOutput.Store(time.Now().UnixNano())
-		end = offset + int64(len(p))
-		split.scan(p)
-	}
-}
-
-func (s *Session) mark(m marker, offset int64) {
-	switch m.kind {
-	case markStart:
-		s.prompted, s.current = false, s.jobs[m.id]
-		if s.current == nil {
-			s.current = &Job{ID: m.id, Output: &Capture{sealed: true}}
-		}
-		s.current.started = true
-		s.Started(m.id, offset)
-	case markEnd:
-		if s.current == nil { // Its start may be older than the retained output.
-			s.current = s.jobs[m.id]
-		}
-		if s.current != nil && s.current.ID == m.id {
-			s.end(m.status)
-		}
-	case markBack:
-		s.end(m.status)
-	case markArmed:
-		if s.current != nil {
-			s.current.Output.sealBeforePrompt()
-			s.end(s.current.assumedStatus())
-		}
-	case markPrompt:
-		if s.current != nil { // A shell that the job left, or started, is asking for input.
-			s.current.Output.sealBeforePrompt()
-			s.end(s.current.assumedStatus())
-		}
-		s.prompted, s.entered, s.dialect = true, false, m.dialect
-	}
-}
-
-// assumedStatus is that of a job after which a shell waits for input without
-// having given one: it has started a shell, or has lost the hooks and been interrupted.
-func (j *Job) assumedStatus() int {
-	if j.interrupted {
-		return 130
-	}
-	return 0
-}
-
-func (s *Session) end(status int) {
-	job := s.current
-	if job == nil {
-		return
-	}
-	job.ended, s.current = true, nil
-	delete(s.jobs, job.ID)
-	if !s.touched {
-		s.settled = time.Now().Add(replyTime)
-	}
-	job.Output.Seal()
-	s.Ended(job.ID, status)
 }
 
 // update changes the state, and wakes Run.
@@ -264,13 +175,21 @@ func (s *Session) Interrupt() {
 	s.Terminal.Interrupt()
 }
 
-// Signal signals the shell, or what it has in the foreground.
-func (s *Session) Signal(target pty.Target, signal syscall.Signal) {
+// Kill ends the shell and what it has in the foreground, which first gets
+// SIGTERM if it has any grace. It returns once they have been sent SIGKILL.
+func (s *Session) Kill(grace time.Duration) {
+	signal := s.Terminal.Signal
 	if tmux, ok := s.Host.(*Tmux); ok {
-		tmux.signal(target, signal)
-	} else {
-		s.Terminal.Signal(target, signal)
+		signal = tmux.signaller()
 	}
+	// Otherwise the shell would go on to the rest of the command.
+	signal(pty.Leader, syscall.SIGSTOP)
+	if grace > 0 {
+		signal(pty.Foreground, syscall.SIGTERM)
+		time.Sleep(grace)
+	}
+	signal(pty.Foreground, syscall.SIGKILL)
+	signal(pty.Leader, syscall.SIGKILL)
 }
 
 func (s *Session) touch(entered, interrupted bool) {

@@ -133,16 +133,18 @@ func (t *Tmux) Exec(ctx context.Context, job *Job, stderr io.Writer) (int, error
 	return t.exec(ctx, path, job, stderr)
 }
 
-// signal reaches the active pane, since the terminal's own processes are only tmux's client.
-func (t *Tmux) signal(target pty.Target, signal syscall.Signal) {
+// signaller reaches the active pane, since the terminal itself has only tmux's
+// client. tmux resumes a stopped shell, so the shell is killed in place of that.
+func (t *Tmux) signaller() func(pty.Target, syscall.Signal) {
 	active, ok := t.activePane()
-	if !ok {
-		return
-	}
-	if target == pty.Leader {
-		_ = syscall.Kill(active.pid, signal)
-	} else if stat, ok := readStat(active.pid); ok && stat.foregroundPid() > 1 {
-		_ = syscall.Kill(-stat.foregroundPid(), signal)
+	stat, known := readStat(active.pid)
+	return func(target pty.Target, signal syscall.Signal) {
+		switch {
+		case ok && signal == syscall.SIGSTOP:
+			_ = syscall.Kill(active.pid, syscall.SIGKILL)
+		case known && target == pty.Foreground && stat.foregroundPid() > 1:
+			_ = syscall.Kill(-stat.foregroundPid(), signal)
+		}
 	}
 }
 

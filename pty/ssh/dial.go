@@ -10,6 +10,7 @@ import (
 	"net"
 	"os/user"
 	"strconv"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -105,14 +106,12 @@ func (l Login) dial(ctx context.Context) (net.Conn, error) {
 
 func (l Login) handshake(conn net.Conn, methods []ssh.AuthMethod) (*ssh.Client, error) {
 	hosts := knownHosts(l.KnownHosts)
-	trusted := false
+	var trusted atomic.Bool
 	session, channels, requests, err := ssh.NewClientConn(conn, l.address(), &ssh.ClientConfig{
 		User: l.User, Auth: methods, HostKeyAlgorithms: hosts.algorithms(l.address()),
 		HostKeyCallback: func(address string, _ net.Addr, key ssh.PublicKey) error {
 			err := hosts.trust(address, key)
-			if err == nil && !trusted { // The callback runs again at each change of session keys.
-				trusted = true
-			}
+			trusted.Store(err == nil)
 			return err
 		},
 	})
@@ -122,7 +121,7 @@ func (l Login) handshake(conn net.Conn, methods []ssh.AuthMethod) (*ssh.Client, 
 	switch {
 	case err == nil:
 		return ssh.NewClient(session, channels, requests), nil
-	case trusted:
+	case trusted.Load():
 		return nil, fault.SSHAuth.New("%s refused the login of %q (%v); check ssh_user, and ssh_password or ssh_key", l.address(), l.User, err)
 	default:
 		return nil, fault.SSHUnreachable.New("%s does not answer as an SSH server (%v); check ssh_host and ssh_port", l.address(), err)
