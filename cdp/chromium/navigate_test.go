@@ -140,7 +140,6 @@ func TestANavigationThatLeadsNowhereEnds(t *testing.T) {
 			`navigation.onnavigate = e => e.preventDefault(); location = "/prevented"`,
 			`const form = document.body.appendChild(document.createElement("form")); form.action = "/prevented"; form.submit()`,
 		} {
-			t.Log(script)
 			eval[any](t, page, script)
 			awaitState(t, page, func(s driver.State) bool { return !s.Navigating })
 		}

@@ -2,8 +2,11 @@ package chromium
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 )
@@ -54,8 +57,27 @@ func replaceFile(path string, content []byte) error {
 func makeTempDir(profileDir string) (string, error) {
 	const longest = 103 - len("/org.chromium.Chromium.XXXXXX/SingletonSocket") - 8
 	dir := filepath.Join(profileDir, "tmp")
-	if len(dir) > longest {
-		return os.MkdirTemp("/tmp", "troupe-chromium-")
+	if len(dir) <= longest {
+		return dir, os.MkdirAll(dir, 0o700)
 	}
-	return dir, os.MkdirAll(dir, 0o700)
+	sweepOnce.Do(sweepTempDirs)
+	dir, err := os.MkdirTemp("/tmp", tempDirPrefix)
+	if err != nil {
+		return "", err
+	}
+	return dir, os.Symlink(profileDir, filepath.Join(dir, "profile"))
+}
+
+const tempDirPrefix = "troupe-chromium-"
+
+var sweepOnce sync.Once
+
+// sweepTempDirs removes the folders that a killed server left, once their profiles have gone.
+func sweepTempDirs() {
+	links, _ := filepath.Glob("/tmp/" + tempDirPrefix + "*/profile")
+	for _, link := range links {
+		if _, err := os.Stat(link); errors.Is(err, fs.ErrNotExist) {
+			_ = os.RemoveAll(filepath.Dir(link))
+		}
+	}
 }
