@@ -34,6 +34,11 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	} else {
 		answer, err = p.evaluateInMainWorld(ctx, script)
 	}
+	words, _ := refusal(err)
+	if strings.Contains(words, "collected") {
+		// The script's promise can never settle, which is to run out of time.
+		_, err = p.state.Await(ctx, func(driver.State) bool { return false })
+	}
 	switch {
 	case err == nil:
 		if !p.titleIsWatched() && strings.Contains(script, "title") {
@@ -43,6 +48,8 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	case ctx.Err() != nil:
 		p.terminateScript()
 		return nil, evaluate.Stopped(ctx.Err(), "terminated")
+	case strings.Contains(words, "terminated"):
+		return nil, evaluate.Thrown("Error", words)
 	}
 	return nil, err
 }

@@ -147,6 +147,9 @@ func (p *page) awaitDownload(ctx context.Context, j *journey) error {
 // goThroughHistory returns once the page has committed to another entry, or has reloaded.
 func (p *page) goThroughHistory(ctx context.Context, j *journey) error {
 	if err := p.step(ctx, j.to.Steps); err != nil {
+		if words, refused := refusal(err); refused {
+			return navigationFailure(words)
+		}
 		return err
 	}
 	seen, err := p.follow(ctx, j, func(j journey) bool { return j.last != nil || j.within || j.stopped })

@@ -1,10 +1,13 @@
 package chromium
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -182,8 +185,22 @@ func (p *page) emit(event driver.Event) {
 
 // call sends the page a command, and waits for its reply.
 func (p *page) call(ctx context.Context, method string, params, result any) error {
-	return p.callOn(ctx, p.wire, method, params, result)
+	const patience, pause = 3 * time.Second, 5 * time.Millisecond
+	var firstRefused time.Time
+	for {
+		err := p.callOn(ctx, p.wire, method, params, result)
+		if words, _ := refusal(err); !slices.Contains(passingRefusals, words) {
+			return err
+		}
+		if firstRefused = cmp.Or(firstRefused, time.Now()); time.Since(firstRefused) > patience {
+			return err
+		}
+		time.Sleep(pause)
+	}
 }
+
+// passingRefusals are heard for a moment around a commit, of commands that did nothing.
+var passingRefusals = []string{"Not attached to an active page", "Unable to capture screenshot"}
 
 // callOn is call for any of the page's sessions.
 func (p *page) callOn(ctx context.Context, to *wire.Session, method string, params, result any) error {

@@ -21,7 +21,7 @@ func TestIsolatedSessionsHaveTheirOwnProxies(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !websocket.IsWebSocketUpgrade(r) {
 			io.WriteString(w, "<title>"+r.Host+"</title>")
-		} else if socket, err := websocket.Upgrade(w, r, nil, 0, 0); err == nil {
+		} else if socket, err := (&websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}).Upgrade(w, r, nil); err == nil {
 			socket.Close()
 		}
 	}))

@@ -52,6 +52,36 @@ func (p *page) Screenshot(ctx context.Context, shot driver.Shot) ([]byte, error)
 		return nil, err
 	}
 	defer release()
+	return p.draw(ctx, func(ctx context.Context) ([]byte, error) { return p.screenshot(ctx, shot) })
+}
+
+// draw runs a drawing until it is of one document. The browser fails one that a
+// navigation interrupts, or never answers.
+func (p *page) draw(ctx context.Context, drawing func(context.Context) ([]byte, error)) ([]byte, error) {
+	const attempts = 3
+	for range attempts {
+		before, _ := p.state.State()
+		attempt, stop := context.WithCancel(ctx)
+		go func() {
+			_, _ = p.state.Await(attempt, func(s driver.State) bool { return s.Document != before.Document })
+			stop()
+		}()
+		drawn, err := drawing(attempt)
+		stop()
+		if err == nil {
+			return drawn, nil
+		}
+		if err := p.state.Usable(ctx); err != nil {
+			return nil, err
+		}
+		if after, _ := p.state.State(); after.Document == before.Document && !after.Navigating {
+			return nil, err
+		}
+	}
+	return nil, fault.PageNavigated.New("the page kept navigating while it was drawn; wait for it to settle, and try again")
+}
+
+func (p *page) screenshot(ctx context.Context, shot driver.Shot) ([]byte, error) {
 	if !shot.FullPage && shot.Clip == nil {
 		return p.capture(ctx, shot, false)
 	}
@@ -97,12 +127,13 @@ func (p *page) PDF(ctx context.Context, paper driver.Paper) ([]byte, error) {
 		return nil, err
 	}
 	defer release()
-	pdf, err := p.callForData(ctx, "Page.printToPDF", object{
+	params := object{
 		"paperWidth": cmp.Or(paper.Width, 8.5), "paperHeight": cmp.Or(paper.Height, 11),
 		"marginTop": paper.Top, "marginRight": paper.Right, "marginBottom": paper.Bottom, "marginLeft": paper.Left,
 		"landscape": paper.Landscape, "printBackground": paper.PrintBackground,
 		"scale": cmp.Or(paper.Scale, 1), "pageRanges": paper.PageRanges,
-	})
+	}
+	pdf, err := p.draw(ctx, func(ctx context.Context) ([]byte, error) { return p.callForData(ctx, "Page.printToPDF", params) })
 	if words, refused := refusal(err); refused {
 		return nil, fault.Validation.New("the browser could not print the page (%s); check margin, scale and pageRanges", words)
 	}

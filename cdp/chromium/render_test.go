@@ -80,3 +80,15 @@ func TestPDF(t *testing.T) {
 		assert.True(t, fault.Validation.Is(err), err)
 	})
 }
+
+func TestAScreenshotOutlastsANavigation(t *testing.T) {
+	site := serve(t, map[string]string{"/": `<body style="background:blue">`})
+	onBoth(t, func(t *testing.T, b *browser) {
+		page := b.open(t, site.at("a", "/"))
+		for _, name := range []string{"b", "c", "c"} {
+			eval[any](t, page, `location = "`+site.at(name, "/")+`"`)
+			assert.Equal(t, image.Pt(800, 600), shoot(t, page, driver.Shot{}).Bounds().Size())
+			awaitState(t, page, func(s driver.State) bool { return !s.Navigating })
+		}
+	})
+}
