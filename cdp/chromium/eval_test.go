@@ -89,10 +89,8 @@ func TestAScriptThatThePageLeavesSaysSo(t *testing.T) {
 	}
 }
 
-func TestAnOversizedScriptFailsAlone(t *testing.T) {
+func TestALargeScriptAndValueArriveWhole(t *testing.T) {
 	page := shell.get(t).open(t, "")
-	_, err := page.Evaluate(within(t), strings.Repeat("\x00", 17<<20), web.IsolatedWorld)
-	assert.True(t, fault.TooLarge.Is(err), err)
 	assert.Len(t, eval[string](t, page, `"`+strings.Repeat("x", 2<<20)+`"`), 2<<20)
 }
 

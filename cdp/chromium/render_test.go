@@ -58,7 +58,9 @@ func TestAVeryTallPageHasEveryRowOnce(t *testing.T) {
 		picture := shoot(t, page, driver.Shot{FullPage: true})
 		require.Equal(t, image.Pt(100, 40_000), picture.Bounds().Size())
 		for y := 9; y < 40_000; y++ {
-			require.Equal(t, [3]int{y / 20 >> 8, y / 20 & 255, 0}, rgb(picture, 5, y), "at %d", y)
+			if got := rgb(picture, 5, y); got != [3]int{y / 20 >> 8, y / 20 & 255, 0} {
+				t.Fatalf("at %d is the colour %v", y, got)
+			}
 		}
 		eval[any](t, page, "scrollTo(0, 2000)")
 		for _, row := range []int{105, 200} {
