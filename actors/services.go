@@ -16,6 +16,8 @@ import (
 type Config struct {
 	Home home.Dir
 	URL  string
+	// ExitWhenUnused ends the server once it runs no browser and no shell.
+	ExitWhenUnused bool
 
 	RunBrowsers  bool
 	RunTerminals bool

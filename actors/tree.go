@@ -24,6 +24,7 @@ type Tree struct {
 	order    []msg.Service
 	services map[msg.Service]kit.Ref
 	finished chan error
+	door     door
 }
 
 // Start starts the services that config asks for.
@@ -42,6 +43,9 @@ func Start(config Config) *Tree {
 				return tree.services[service]
 			})
 			close(started)
+			if config.ExitWhenUnused {
+				tree.watchVacancy(self, 0)
+			}
 		}
 		return &root{tree: tree, startedAt: time.Now()}
 	}})
@@ -59,6 +63,12 @@ func (t *Tree) URL() string { return t.config.URL }
 func (t *Tree) Ask(ctx context.Context, service msg.Service, id int, request any) (any, error) {
 	if !t.Runs(service) {
 		return nil, fault.NotFound.New("this server runs no %s; see its --services flag", service)
+	}
+	if t.config.ExitWhenUnused && service != msg.Server {
+		if !t.door.enter() {
+			return nil, errLeaving
+		}
+		defer t.door.leave()
 	}
 	return kit.Ask[any](ctx, t.services[service], id, request)
 }
@@ -79,7 +89,7 @@ func (t *Tree) finish(err error) {
 func (t *Tree) Shutdown(ctx context.Context, request msg.Shutdown) error {
 	var failures []error
 	for _, service := range slices.Backward(t.order) {
-		_, err := t.Ask(ctx, service, 0, request)
+		_, err := kit.Ask[any](ctx, t.services[service], 0, request)
 		failures = append(failures, err)
 	}
 	t.root.Stop()
@@ -111,6 +121,8 @@ func (r *root) answer(call *kit.Call) {
 			Version: build.Version(), Pid: os.Getpid(), URL: r.tree.config.URL, Home: string(r.tree.config.Home),
 			Services: slices.Sorted(maps.Keys(r.tree.services)), StartedAt: r.startedAt,
 		})
+	case msg.ReleaseServer:
+		call.Go(r.tree.release)
 	case msg.StopServer:
 		call.Reply(msg.Notice{Message: "Stopping"})
 		r.tree.finish(nil)

@@ -33,6 +33,7 @@ type exchange struct {
 // answer. The request is admitted and checked by then.
 var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Health.Operation:      serveHealth,
+	api.MCP.Operation:         serveMCP,
 	api.Ready.Operation:       serveReady,
 	api.Prometheus.Operation:  servePrometheus,
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,

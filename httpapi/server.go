@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"net"
+	"net/http"
 	"sync"
 	"time"
 
@@ -24,6 +25,8 @@ type Config struct {
 	PublicURL string
 	// RequestTimeout bounds each request that has no deadline of its own.
 	RequestTimeout time.Duration
+	// MCP answers /mcp, for callers who have been admitted.
+	MCP http.Handler
 }
 
 const (

@@ -1,6 +1,9 @@
 package msg
 
-import "time"
+import (
+	"io"
+	"time"
+)
 
 // None is a request without parameters that the edge serves itself.
 type None struct{}
@@ -37,4 +40,17 @@ type Notice struct {
 type Shutdown struct {
 	// KeepShells leaves local shells running for the next server.
 	KeepShells bool
+}
+
+// ReleaseServer lets a server that exits when unused do so now, if it is.
+type ReleaseServer struct{}
+
+// ServerReleased answers ReleaseServer.
+type ServerReleased struct {
+	Exiting bool `json:"exiting"`
+}
+
+// MCPMessage is a message of the Model Context Protocol.
+type MCPMessage struct {
+	Body io.Reader `json:"-" body:"stream"`
 }

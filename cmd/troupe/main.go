@@ -2,12 +2,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"github.com/troupe-project/troupe/cmd/troupe/cli"
 	"github.com/troupe-project/troupe/internal/build"
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
 func main() {
@@ -19,8 +22,14 @@ func main() {
 		SilenceErrors: true,
 	}
 	root.AddCommand(serveCommand(), statusCommand(), stopCommand(), keeperCommand())
+	root.AddCommand(cli.Commands()...)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fault.Usage.New("%w; see `%s --help`", err, command.CommandPath())
+	})
 	if err := root.Execute(); err != nil {
-		fmt.Fprintln(os.Stderr, "troupe:", err)
-		os.Exit(1)
+		if _, told := errors.AsType[cli.Exit](err); !told {
+			fmt.Fprintln(os.Stderr, "troupe:", err)
+		}
+		os.Exit(cli.ExitCode(err))
 	}
 }

@@ -16,6 +16,9 @@ import (
 
 	"github.com/troupe-project/troupe/actors"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cmd/troupe/drive"
+	"github.com/troupe-project/troupe/cmd/troupe/link"
+	"github.com/troupe-project/troupe/cmd/troupe/mcp"
 	"github.com/troupe-project/troupe/httpapi"
 	"github.com/troupe-project/troupe/internal/home"
 	"github.com/troupe-project/troupe/store"
@@ -67,7 +70,7 @@ func serve(s settings) error {
 		return err
 	}
 	defer release()
-	startLog(dir, s.logLevel)
+	startLog(dir, s.logLevel, !s.actors.ExitWhenUnused)
 	shownToken := "$TROUPE_TOKEN"
 	if s.edge.Token == "" {
 		shownToken = "$(cat '" + strings.ReplaceAll(dir.Path("token"), "'", `'\''`) + "')"
@@ -84,6 +87,11 @@ func serve(s settings) error {
 		return err
 	}
 	s.actors.URL = url
+
+	s.edge.MCP = mcp.Handler(mcp.Options{
+		Session: drive.Session{Server: link.Own(dir), Engine: drive.AnyEngine, Headless: true},
+		Browser: s.actors.RunBrowsers, Terminal: s.actors.RunTerminals,
+	})
 
 	tree := actors.Start(s.actors)
 	edge := httpapi.New(s.edge, tree)
@@ -126,11 +134,15 @@ func drain(edge *httpapi.Server, timeout time.Duration) {
 	edge.Drain(ctx)
 }
 
-// startLog sends the log to standard error as text, and to a rotated file as JSON.
-func startLog(dir home.Dir, level slog.Level) {
+// startLog sends the log to a rotated file as JSON, and if anybody watches, to standard error as text.
+func startLog(dir home.Dir, level slog.Level, watched bool) {
 	options := &slog.HandlerOptions{Level: level}
 	file := &lumberjack.Logger{Filename: dir.Log(), MaxSize: 20, MaxBackups: 3}
-	slog.SetDefault(slog.New(slog.NewMultiHandler(slog.NewTextHandler(os.Stderr, options), slog.NewJSONHandler(file, options))))
+	var handler slog.Handler = slog.NewJSONHandler(file, options)
+	if watched {
+		handler = slog.NewMultiHandler(slog.NewTextHandler(os.Stderr, options), handler)
+	}
+	slog.SetDefault(slog.New(handler))
 }
 
 // greet prints where the server is, and a command to try that names the token without showing it.

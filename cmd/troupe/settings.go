@@ -39,6 +39,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.actors.History.Retention, "history-retention", 30*24*time.Hour, "how long visits and commands are stored")
 	flags.BoolVar(&s.actors.System.AllowPower, "allow-power", false, "let callers reboot and shut down the machine")
 	flags.DurationVar(&s.drainTimeout, "drain-timeout", 30*time.Second, "how long SIGTERM waits for running browser requests")
+	flags.BoolVar(&s.actors.ExitWhenUnused, "exit-when-unused", false, "exit once no browser and no shell is left, and log to the file alone")
 	declareBrowserSettings(flags, &s.actors.Browser)
 	declareTerminals(flags, &s.actors.Terminal)
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")

@@ -58,7 +58,9 @@ func (s *Site) write(cookies, held []msg.Cookie, set func([]msg.Cookie) error) e
 	case err == nil:
 		for _, cookie := range cookies {
 			s.Imported++
-			if slices.ContainsFunc(held, func(c msg.Cookie) bool { return c.Name == cookie.Name && c.Domain == cookie.Domain && c.Path == cookie.Path }) {
+			if slices.ContainsFunc(held, func(c msg.Cookie) bool {
+				return c.Name == cookie.Name && c.Domain == cookie.Domain && c.Path == cookie.Path
+			}) {
 				s.Replaced++
 			}
 		}

@@ -18,7 +18,7 @@ const typingMs = 30_000
 // act does an action, and says what it did and what followed.
 func (s *Session) act(ctx context.Context, did string, request msg.Act) (Result, error) {
 	request.InLoop = s.inLoop()
-	if request.Action.Action == web.Type {
+	if request.Kind == web.Type {
 		request.TimeoutMs = typingMs
 	}
 	done, err := call(ctx, s, api.Act, request)
@@ -40,7 +40,7 @@ func describeDialogs(dialogs msg.Dialogs) (text string) {
 }
 
 func (s *Session) actOnDescribed(ctx context.Context, did string, a Described, request msg.Act) (Result, error) {
-	element, err := s.resolve(ctx, a.Description, request.Action.Action)
+	element, err := s.resolve(ctx, a.Description, request.Kind)
 	if err != nil {
 		return Result{}, err
 	}
@@ -62,7 +62,7 @@ type clickOptions struct {
 }
 
 func (s *Session) click(ctx context.Context, a clickOptions) (Result, error) {
-	request := msg.Act{Action: web.Action{Action: web.Click}}
+	request := msg.Act{Action: web.Action{Kind: web.Click}}
 	if a.Dialog != "" {
 		request.Dialog = &web.DialogPolicy{Action: a.Dialog}
 	}
@@ -77,7 +77,7 @@ func pointing(did string, action web.Action) func(*Session, context.Context, Des
 }
 
 func (s *Session) clickSelected(ctx context.Context, a oneSelected) (Result, error) {
-	return s.actOnSelected(ctx, "Clicked", a.Selection, a.Nth, web.Action{Action: web.Click})
+	return s.actOnSelected(ctx, "Clicked", a.Selection, a.Nth, web.Action{Kind: web.Click})
 }
 
 type place struct {
@@ -86,7 +86,7 @@ type place struct {
 }
 
 func (s *Session) mouseClick(ctx context.Context, a place) (Result, error) {
-	return s.act(ctx, fmt.Sprintf("Clicked at (%g, %g)", a.X, a.Y), msg.Act{Action: web.Action{Action: web.Click, Point: &web.Point{X: a.X, Y: a.Y}}})
+	return s.act(ctx, fmt.Sprintf("Clicked at (%g, %g)", a.X, a.Y), msg.Act{Action: web.Action{Kind: web.Click, Point: &web.Point{X: a.X, Y: a.Y}}})
 }
 
 // Entry is text to enter. No result repeats it, since it may be a secret.
@@ -100,7 +100,7 @@ type describedEntry struct {
 }
 
 func (s *Session) fill(ctx context.Context, a describedEntry) (Result, error) {
-	return s.actOnDescribed(ctx, "Filled", a.Described, msg.Act{Action: web.Action{Action: web.Fill, Value: &a.Text}})
+	return s.actOnDescribed(ctx, "Filled", a.Described, msg.Act{Action: web.Action{Kind: web.Fill, Value: &a.Text}})
 }
 
 type selectedEntry struct {
@@ -110,15 +110,15 @@ type selectedEntry struct {
 }
 
 func (s *Session) fillSelected(ctx context.Context, a selectedEntry) (Result, error) {
-	return s.actOnSelected(ctx, "Filled", a.Selection, a.Nth, web.Action{Action: web.Fill, Value: &a.Text})
+	return s.actOnSelected(ctx, "Filled", a.Selection, a.Nth, web.Action{Kind: web.Fill, Value: &a.Text})
 }
 
 func (s *Session) typeSelected(ctx context.Context, a selectedEntry) (Result, error) {
-	return s.actOnSelected(ctx, "Typed into", a.Selection, a.Nth, web.Action{Action: web.Type, Value: &a.Text})
+	return s.actOnSelected(ctx, "Typed into", a.Selection, a.Nth, web.Action{Kind: web.Type, Value: &a.Text})
 }
 
 func (s *Session) keyboardType(ctx context.Context, a Entry) (Result, error) {
-	return s.act(ctx, "Typed the text", msg.Act{Action: web.Action{Action: web.Type, Value: &a.Text}})
+	return s.act(ctx, "Typed the text", msg.Act{Action: web.Action{Kind: web.Type, Value: &a.Text}})
 }
 
 type keyPress struct {
@@ -141,7 +141,7 @@ func (s *Session) keyboardPress(ctx context.Context, a keyPress) (Result, error)
 				"Click the field first, or pass --allow-non-editable", a.Key, focused.Tag)
 		}
 	}
-	return s.act(ctx, "Pressed "+a.Key, msg.Act{Action: web.Action{Action: web.Press, Key: a.Key}})
+	return s.act(ctx, "Pressed "+a.Key, msg.Act{Action: web.Action{Kind: web.Press, Key: a.Key}})
 }
 
 func isDestructive(chord web.Chord) bool {
@@ -156,7 +156,7 @@ type choice struct {
 
 func (s *Session) selectOption(ctx context.Context, a choice) (Result, error) {
 	did := "Selected " + strings.Join(a.Options, ", ") + " in"
-	return s.actOnDescribed(ctx, did, a.Described, msg.Act{Action: web.Action{Action: web.Select, Values: a.Options}})
+	return s.actOnDescribed(ctx, did, a.Described, msg.Act{Action: web.Action{Kind: web.Select, Values: a.Options}})
 }
 
 type tick struct {
@@ -169,7 +169,7 @@ func (s *Session) check(ctx context.Context, a tick) (Result, error) {
 	if !a.Checked {
 		did = "Unchecked"
 	}
-	return s.actOnDescribed(ctx, did, a.Described, msg.Act{Action: web.Action{Action: web.Check, Checked: &a.Checked}})
+	return s.actOnDescribed(ctx, did, a.Described, msg.Act{Action: web.Action{Kind: web.Check, Checked: &a.Checked}})
 }
 
 type scrolling struct {
@@ -178,7 +178,7 @@ type scrolling struct {
 }
 
 func (s *Session) scroll(ctx context.Context, a scrolling) (Result, error) {
-	action, distance := web.Action{Action: web.Scroll}, float64(a.Pixels)
+	action, distance := web.Action{Kind: web.Scroll}, float64(a.Pixels)
 	if a.Direction == "up" || a.Direction == "left" {
 		distance = -distance
 	}

@@ -64,7 +64,7 @@ type screenshotOptions struct {
 }
 
 func (s *Session) saveScreenshot(ctx context.Context, a screenshotOptions) (Result, error) {
-	request := msg.Screenshot{Capture: s.capture(), FullPage: a.FullPage, AutoStart: running()}
+	request := msg.Screenshot{Capture: s.capture(), Picture: msg.Picture{FullPage: a.FullPage}, AutoStart: running()}
 	if extension := strings.ToLower(filepath.Ext(a.Path)); extension == ".jpg" || extension == ".jpeg" {
 		request.Format = "jpeg"
 	}
@@ -83,7 +83,8 @@ type pdfOptions struct {
 }
 
 func (s *Session) savePDF(ctx context.Context, a pdfOptions) (Result, error) {
-	request := msg.PDF{Capture: s.capture(), Format: a.Format, Landscape: a.Landscape, PrintBackground: a.Background, AutoStart: running()}
+	request := msg.PDF{Capture: s.capture(), AutoStart: running()}
+	request.Format, request.Landscape, request.PrintBackground = a.Format, a.Landscape, a.Background
 	pdf, err := call(ctx, s, api.PDF, request)
 	if err != nil {
 		return Result{}, err
@@ -163,7 +164,7 @@ type Files struct {
 }
 
 func (f Files) read() (web.Action, error) {
-	action, left := web.Action{Action: web.Upload}, maxUpload
+	action, left := web.Action{Kind: web.Upload}, maxUpload
 	for _, path := range f.Paths {
 		data, err := readUpTo(path, left)
 		if err != nil {

@@ -29,9 +29,9 @@ var BrowserFunctions = []*Function{
 	Define("pdf", "Save the page as a PDF, and print where.", (*Session).savePDF),
 
 	Define("click", "Click an element, once it is visible, still and uncovered.", (*Session).click),
-	Define("double_click", "Double-click an element.", pointing("Double-clicked", web.Action{Action: web.DoubleClick})),
-	Define("right_click", "Right-click an element.", pointing("Right-clicked", web.Action{Action: web.Click, Button: "right"})),
-	Define("hover", "Move the pointer over an element.", pointing("Hovered over", web.Action{Action: web.Hover})),
+	Define("double_click", "Double-click an element.", pointing("Double-clicked", web.Action{Kind: web.DoubleClick})),
+	Define("right_click", "Right-click an element.", pointing("Right-clicked", web.Action{Kind: web.Click, Button: "right"})),
+	Define("hover", "Move the pointer over an element.", pointing("Hovered over", web.Action{Kind: web.Hover})),
 	Define("mouse_click", "Click at a place in the viewport.", (*Session).mouseClick),
 	Define("click_element_by_selector", "Click the element that a CSS selector matches.", (*Session).clickSelected),
 	Define("fill", "Replace the text of a field.", (*Session).fill),

@@ -114,10 +114,22 @@ func (s *Session) Claim(ctx context.Context, purpose, needs string) (msg.Tab, er
 	if err := request.Validate(); err != nil {
 		return msg.Tab{}, err
 	}
-	if err := s.Start(ctx); err != nil {
-		return msg.Tab{}, err
+	// The browser's last user may be stopping it just now.
+	for again := true; ; again = false {
+		if err := s.Start(ctx); err != nil {
+			return msg.Tab{}, err
+		}
+		tab, err := call(ctx, s, api.OpenTab, request)
+		if lost := fault.NothingOpen.Is(err) || fault.BrowserDisconnected.Is(err); !lost || !again {
+			return tab, err
+		}
 	}
-	return call(ctx, s, api.OpenTab, request)
+}
+
+// Reach fails unless the session's tab is open, and the session may use it.
+func (s *Session) Reach(ctx context.Context) error {
+	_, err := s.tabID(ctx)
+	return err
 }
 
 // CloseTab closes the session's tab.

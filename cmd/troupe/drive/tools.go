@@ -33,7 +33,7 @@ func PageTools(more ...string) []*Function {
 
 func (s *Session) look(ctx context.Context, _ None) (Result, error) {
 	for _, quality := range []int{75, 20} {
-		image, err := call(ctx, s, api.Screenshot, msg.Screenshot{Capture: s.capture(), Format: "jpeg", Quality: &quality, AutoStart: running()})
+		image, err := call(ctx, s, api.Screenshot, msg.Screenshot{Capture: s.capture(), Format: "jpeg", Picture: msg.Picture{Quality: &quality}, AutoStart: running()})
 		if err != nil || len(image.Bytes) <= maxToolImage {
 			return Result{Text: "A screenshot of the viewport", Image: image.Bytes}, err
 		}

@@ -101,7 +101,7 @@ type pause struct {
 func (p pause) patience() time.Duration { return seconds(p.Seconds) }
 
 func (s *Session) wait(ctx context.Context, a pause) (Result, error) {
-	if _, err := s.tabID(ctx); err != nil {
+	if err := s.Reach(ctx); err != nil {
 		return Result{}, err
 	}
 	link.Sleep(ctx, a.patience())

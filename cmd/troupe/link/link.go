@@ -63,6 +63,13 @@ func Find() (*Server, error) {
 // Local returns the server of a home folder.
 func Local(dir home.Dir) *Server { return &Server{Client: client.Local(dir.Socket()), Home: dir} }
 
+// Own returns the server that this process is. No other is ever started in its place.
+func Own(dir home.Dir) *Server {
+	s := Local(dir)
+	s.pinned = os.Getpid()
+	return s
+}
+
 // IsLocal reports whether the server is reached over its Unix socket.
 func (s *Server) IsLocal() bool { return s.Home != "" }
 

@@ -1,0 +1,15 @@
+package api
+
+import "github.com/troupe-project/troupe/actors/msg"
+
+// Operations for the command line and for agents.
+var (
+	ReleaseServer = declare[msg.ReleaseServer, msg.ServerReleased](serverGroup, Operation{
+		Name: "releaseServer", Summary: "Exit now, if the server has --exit-when-unused and runs no browser and no shell.",
+		Routes: []string{"POST /api/v1/server/release"},
+	})
+	MCP = declare[msg.MCPMessage, msg.Content](serverGroup, Operation{
+		Name: "mcp", Summary: "Speak the Model Context Protocol, over its streamable HTTP transport.",
+		Routes: []string{"POST /mcp", "DELETE /mcp"}, MaxBody: MaxJSONBody, Produces: []string{"application/json"},
+	})
+)
