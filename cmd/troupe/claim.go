@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -21,8 +23,11 @@ func claimHome(dir home.Dir) (release func(), err error) {
 		return nil, err
 	}
 	lock := flock.New(dir.Lock())
-	claimed, err := lock.TryLock()
-	if err != nil {
+	// A command that looks whether the folder is claimed holds the lock for an instant.
+	ctx, cancel := context.WithTimeout(context.Background(), 200*time.Millisecond)
+	defer cancel()
+	claimed, err := lock.TryLockContext(ctx, 5*time.Millisecond)
+	if err != nil && ctx.Err() == nil {
 		return nil, err
 	}
 	if !claimed {

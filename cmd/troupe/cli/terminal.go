@@ -21,6 +21,7 @@ import (
 	"github.com/troupe-project/troupe/httpapi/api"
 	"github.com/troupe-project/troupe/httpapi/client"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/pty/shell"
 )
 
 // tidyTimeout bounds the clearing up after a command.
@@ -68,8 +69,7 @@ func shellText(command []string) string {
 	quoted := make([]string, len(command))
 	for i, word := range command {
 		if quoted[i] = word; word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:,+@") != "" {
-			// fish reads a backslash within single quotes, so it stands outside them.
-			quoted[i] = "'" + strings.NewReplacer(`'`, `'\''`, `\`, `'\\'`).Replace(word) + "'"
+			quoted[i] = shell.Quote(word)
 		}
 	}
 	return strings.Join(quoted, " ")

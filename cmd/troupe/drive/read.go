@@ -107,7 +107,7 @@ func (s *Session) snapshot(ctx context.Context, a snapshotOptions) (Result, erro
 		options.Target = &web.Target{Selector: a.Selector}
 	}
 	page, err := call(ctx, s, api.Snapshot, msg.TakeSnapshot{SnapshotOptions: options, InLoop: s.inLoop()})
-	text := fmt.Sprintf("# %.200q %.500s\n%s", page.Title, page.URL, strings.TrimSuffix(page.Snapshot.Snapshot, "\n"))
+	text := fmt.Sprintf("# %.200q %.500s\n%s", page.Title, page.URL, strings.TrimSuffix(page.Text, "\n"))
 	if page.NextOffset > 0 {
 		text += fmt.Sprintf("\n# Cut here. Read on with offset=%d, or narrow it with search.", page.NextOffset)
 	}

@@ -62,6 +62,10 @@ func (s *Session) resolve(ctx context.Context, description, action string) (reso
 			return resolved{}, err
 		}
 	}
+	// Only a snapshot makes the listed refs good for the next call.
+	if _, err := s.snapshot(ctx, snapshotOptions{Interactive: true}); err != nil {
+		return resolved{}, err
+	}
 	return resolved{}, found.errUnclear(description)
 }
 

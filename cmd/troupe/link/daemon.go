@@ -104,10 +104,10 @@ func (s *Server) errExited() error {
 
 // claimed reports whether a live server holds the home folder.
 func (s *Server) claimed() bool {
-	lock := flock.New(s.Home.Lock())
+	lock := flock.New(s.Home.Lock(), flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
-	free, _ := lock.TryRLock()
-	return !free
+	free, err := lock.TryRLock()
+	return err == nil && !free
 }
 
 // AwaitExit waits until the local server with this pid has let go of its home folder.
