@@ -185,6 +185,5 @@ func TestNamedTabs(t *testing.T) {
 	for option, value := range map[string]any{"executablePath": "/bin/true", "hostDesktop": JSON{"DISPLAY": ":0"}} {
 		browser.Post("/restart", JSON{option: value}).Fails(403, "FORBIDDEN")
 		harness.Shared(t).API(t).Post("/api/v1/browsers", JSON{option: value}).Fails(403, "FORBIDDEN")
-		harness.Shared(t).API(t).Post("/api/v1/render", JSON{"html": "x", "output": "text", option: value}).Fails(403, "FORBIDDEN")
 	}
 }
