@@ -100,6 +100,13 @@ func TestDisplayPageShowsProgramsAndTakesInput(t *testing.T) {
 		return bytes.Contains(seen, []byte("ButtonPress"))
 	})
 
+	// A watcher that was cut off would reconnect, on a new canvas.
+	open(browser, display.Base+"/?readonly&token="+harness.Token)
+	await(state, `"live"`)
+	evaluate(browser, `document.querySelector('canvas').id = 'first'`)
+	drawOn(t, s, display.ID, "xlogo", "-bg", "#00ff00", "-fg", "#00ff00", "-geometry", "300x300+1400+100")
+	await(`(([r, g]) => r < 15 && g > 240)(document.querySelector('#first').getContext('2d').getImageData(1550, 250, 1, 1).data)`, "true")
+
 	system.Delete("/displays/" + strconv.Itoa(display.ID)).OK()
 	await(state, `"ended"`)
 	assert.Empty(t, displayState(system, display.ID), "the page does not start it again")

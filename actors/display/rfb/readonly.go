@@ -25,12 +25,22 @@ var watching = map[byte]message{
 	248: {head: 9, tail: func(h []byte) int { return int(h[8]) }},                               // Fence
 }
 
+// Clipboard messages are dropped, not refused: noVNC sends one as it connects,
+// even when it only watches. A negative length marks the extended form.
+const cutText = 6
+
+var clipboard = message{head: 8, tail: func(h []byte) int {
+	length := int(int32(binary.BigEndian.Uint32(h[4:])))
+	return max(length, -length)
+}}
+
 // CopyReadonly copies a client's bytes to a server that needs no password, until
 // either fails. It reports true if it stopped because the client tried to do more than watch.
 func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
 	input := bufio.NewReader(client)
+	to := server
 	pass := func(size int) bool {
-		_, err := io.CopyN(server, input, int64(size))
+		_, err := io.CopyN(to, input, int64(size))
 		return err == nil
 	}
 	if given, err := input.Peek(len(version)); string(given) != version {
@@ -43,7 +53,9 @@ func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
 			break
 		}
 		next, harmless := watching[kind[0]]
-		if !harmless {
+		if to = server; kind[0] == cutText {
+			next, to = clipboard, io.Discard
+		} else if !harmless {
 			return true
 		}
 		head, err := input.Peek(next.head)

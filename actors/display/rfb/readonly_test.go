@@ -26,14 +26,22 @@ func TestCopyReadonlyPassesWatchingAndStopsAtTheFirstInput(t *testing.T) {
 				slices.Concat([]byte{248}, filler(7), []byte{byte(n)}, filler(n)),
 			}).Draw(t, "message")...)
 		}
-		// A key, the pointer, the clipboard, a resize, a QEMU key.
-		input := append([]byte{rapid.SampledFrom([]byte{4, 5, 6, 251, 255}).Draw(t, "input")}, filler(12)...)
+		// A key, the pointer, a resize, a QEMU key.
+		input := append([]byte{rapid.SampledFrom([]byte{4, 5, 251, 255}).Draw(t, "input")}, filler(12)...)
 
 		var passed bytes.Buffer
 		require.True(t, CopyReadonly(&passed, iotest.OneByteReader(bytes.NewReader(slices.Concat(allowed, input)))))
 		require.Equal(t, allowed, passed.Bytes())
 		require.False(t, CopyReadonly(&passed, bytes.NewReader(allowed)))
 	})
+}
+
+func TestCopyReadonlyDropsTheClipboard(t *testing.T) {
+	const handshake, update = version + "\x01\x01", "\x03123456789"
+	const plain, extended = "\x06...\x00\x00\x00\x02hi", "\x06...\xff\xff\xff\xfccaps"
+	var passed bytes.Buffer
+	assert.False(t, CopyReadonly(&passed, strings.NewReader(handshake+extended+update+plain+update)))
+	assert.Equal(t, handshake+update+update, passed.String())
 }
 
 func TestCopyReadonlyRefusesAnOlderHandshake(t *testing.T) {
