@@ -225,15 +225,3 @@ func TestFloodWithALaggard(t *testing.T) {
 	assert.Less(t, stuck.received, flood*3/4)
 	assert.Less(t, paused.received, flood/8)
 }
-
-func TestJoiningByPid(t *testing.T) {
-	terminal, _ := screenTerminal(t, "sh")
-	typeLine(terminal, `sh -c 'echo "pid $$."; read -r x'`)
-	pid := strings.Trim(awaitOnScreen(terminal, `pid \d+\.`).Get("match.text").Str, "pid .")
-	anywhere := harness.Shared(t).API(t)
-	anywhere.Base += "/api/v1/terminal"
-	viewer := joinTTY(t, anywhere, "pid="+pid, 80, 24)
-	assert.Equal(t, fmt.Sprint(terminal.ID), viewer.told['3'])
-	viewer.sees("pid " + pid)
-	dialTTY(t, anywhere.Base, fmt.Sprintf("token=%s&pid=%d", harness.Token, os.Getpid()), "{}").closesWith(4404)
-}

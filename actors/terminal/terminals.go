@@ -186,10 +186,6 @@ func (s *terminals) route(call *kit.Call) {
 			s.recall(call, request.Ref())
 		}
 	default:
-		if join, ok := request.(Join); ok && join.Pid != 0 {
-			s.joinByPid(call, join.Pid)
-			return
-		}
 		id, err := s.addressed(call)
 		if err != nil {
 			call.Fail(err)

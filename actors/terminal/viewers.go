@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -155,20 +153,4 @@ func (v *Viewer) inActor(run func()) {
 	case <-done:
 	case <-self.Life().Done():
 	}
-}
-
-// joinByPid finds the terminal whose shell leads the process's session.
-func (s *terminals) joinByPid(call *kit.Call, pid int) {
-	children := s.children()
-	kit.Beside(s.self, func() ([]*session, error) {
-		return askAll[*session](call.Ctx, children, peek{})
-	}, func(sessions []*session, err error) {
-		leader, _ := unix.Getsid(pid)
-		i := slices.IndexFunc(sessions, func(s *session) bool { return s != nil && leader > 0 && s.pid == leader })
-		if i < 0 {
-			call.Fail(cmp.Or[error](err, fault.TerminalNotFound.New("process %d runs on none of this server's terminals; GET /sessions lists them", pid)))
-			return
-		}
-		call.Forward(children[i])
-	})
 }
