@@ -57,6 +57,11 @@ func pointerCases(_ *testing.T, l loop) {
 		l.act("click", css("#slides")).OK()
 		l.act("click", css("#shy")).OK()
 		assert.Equal(t, "rest slides shy", l.logged())
+
+		l.show(`<input id="field" onblur="warning.hidden = false"><p id="warning" hidden style="height:99px"></p><p><button onclick="log('sent')">Send</button></p>`)
+		l.act("focus", css("#field")).OK()
+		assert.Equal(t, "unknown", l.act("click", css("button")).Fails(409, "ACTION_FAILED").Get("details.outcome").Str)
+		assert.Empty(t, l.logged())
 	})
 
 	l.run("checks boxes behind their labels", func(t *testing.T, l loop) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -173,7 +174,8 @@ func (r *run) miss(ctx context.Context, aimed plan) {
 type verdict struct {
 	reply
 	web.Effects
-	// Landing is "landed", "stopped" on its way elsewhere, "unseen", or "navigated" if the guard's document has gone.
+	// Landing is "landed", "stopped" on its way elsewhere, "slipped" off between press
+	// and release, "unseen", or "navigated" if the guard's document has gone.
 	Landing string
 }
 
@@ -191,6 +193,12 @@ func (p plan) verdict(ctx context.Context) (verdict, error) {
 // send dispatches input, and learns whether it landed.
 func (r *run) send(ctx context.Context, aimed plan, input []driver.Input) (obstacle string, err error) {
 	if err := r.dispatch(ctx, input...); err != nil {
+		if errors.Is(err, context.Canceled) {
+			// Until the deadline, the guards would stop a person's input too.
+			brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			defer cancel()
+			_, _ = aimed.verdict(brief)
+		}
 		return "", err
 	}
 	if aimed.Guard == "" {
@@ -206,6 +214,8 @@ func (r *run) send(ctx context.Context, aimed plan, input []driver.Input) (obsta
 		return result.Obstacle, nil
 	case result.Landing == "unseen":
 		return "", fault.ActionFailed.New("the %s was sent, but the element did not receive it; take a snapshot and check the page before trying again", r.action.Kind)
+	case result.Landing == "slipped":
+		return "", fault.ActionFailed.New("the element was pressed, but moved away before the button was released; take a snapshot and check the page before trying again")
 	case err != nil && !documentLost(err) && !r.navigating():
 		return "", err
 	}

@@ -20,6 +20,7 @@ import (
 const (
 	defaultMaxChars = 30000
 	framesAtOnce    = 8
+	maxParsingWait  = 3 * time.Second
 )
 
 // reading is a snapshot's text.
@@ -69,6 +70,8 @@ func (a *Agent) Snapshot(ctx context.Context, options web.SnapshotOptions) (web.
 func (a *Agent) awaitParsing(ctx context.Context) bool {
 	ctx, cancel := withPatience(ctx)
 	defer cancel()
+	ctx, stop := context.WithTimeout(ctx, maxParsingWait)
+	defer stop()
 	return a.awaitState(ctx, func(state driver.State) bool { return state.Load.Reached(web.DOMContentLoaded) }) == nil
 }
 

@@ -1,6 +1,6 @@
 // The page's half of an action: waiting until the element can take it, and saying how it is to be done.
 
-import { aimAt, aimThrough, isAtRest, placementOf, reveal, surfacesOf } from "./aim.js";
+import { aimAt, aimThrough, isAtRest, mayBeMoving, placementOf, reveal, surfacesOf } from "./aim.js";
 import { focusedElement, isFrame, isInput, isVisible } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { checkFillable, choose, controlOf, isPicker, needsToggle, optionsOf, pick, takeFocus } from "./fields.js";
@@ -165,7 +165,9 @@ export function focusedFrame() {
 
 export async function subjectBox() {
   const element = subject?.element;
-  return element && (await isAtRest(element)) ? outline(element) : { obstacle: "the element is still moving" };
+  // The frames around this one scroll a moment later.
+  const still = element && ((window === top && !mayBeMoving(element)) || (await isAtRest(element)));
+  return still ? outline(element) : { obstacle: "the element is still moving" };
 }
 
 export const viewport = () => ({ x: scrollX, y: scrollY, width: innerWidth, height: innerHeight });

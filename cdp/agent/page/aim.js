@@ -1,7 +1,8 @@
 // Finding the point at which the pointer reaches an element.
 
-import { boxesOf, encloses, enclosing, imageOf, isText, isVisible, parentOf, rootOf } from "./dom.js";
+import { boxesOf, contentBoxes, encloses, enclosing, imageOf, isText, isVisible, parentOf, rootOf } from "./dom.js";
 import { mention, outline } from "./elements.js";
+import { worksThroughLabel } from "./tree.js";
 import { nextFrame } from "./waiting.js";
 
 /** @typedef {{x: number, y: number}} Point */
@@ -20,14 +21,14 @@ export function elementAt({ x, y }) {
   return (hit?.shadowRoot && slottedTextAt(hit, x, y)) || hit;
 }
 
+/** @type {(boxes: DOMRect[], point: Point) => boolean} */
+export const covers = (boxes, { x, y }) => boxes.some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
+
 /** Text in a slot is reported as its shadow host, but its events go to what it is drawn in. @type {(host: Element, x: number, y: number) => Element | null} */
 function slottedTextAt(host, x, y) {
-  const range = new Range();
   for (const child of host.childNodes) {
     if (!isText(child)) continue;
-    range.selectNode(child);
-    const covers = [...range.getClientRects()].some((box) => x >= box.left && x <= box.right && y >= box.top && y <= box.bottom);
-    if (covers) return enclosing(child.assignedSlot, (outer) => outer.localName !== "slot");
+    if (covers(contentBoxes(child), { x, y })) return enclosing(child.assignedSlot, (outer) => outer.localName !== "slot");
   }
   return null;
 }
@@ -50,7 +51,7 @@ export function reaches(element, hit) {
 export function surfacesOf(element) {
   // Text within a button may ignore the pointer.
   const button = getComputedStyle(element).pointerEvents === "none" && enclosing(element, (outer) => outer.matches("button, a[href], [role=button], [role=link]"));
-  const labels = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type) ? [...(element.labels ?? [])] : [];
+  const labels = worksThroughLabel(element) ? [...(/** @type {HTMLInputElement} */ (element).labels ?? [])] : [];
   return { receiver: button || element, surfaces: [element, ...labels].filter(isVisible) };
 }
 
@@ -118,7 +119,7 @@ function pointsOn(element, offset) {
 }
 
 /** Watching for frames is slow, so it is done only on a sign of movement. @param {Element} element */
-function mayBeMoving(element) {
+export function mayBeMoving(element) {
   const roots = new Set();
   for (let outer = /** @type {Element | null} */ (element); outer; outer = parentOf(outer)) {
     // Scripts animate by writing inline styles.

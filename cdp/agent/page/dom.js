@@ -16,21 +16,32 @@ export const isElement = (node) => node.nodeType === 1;
 export const isText = (node) => node.nodeType === 3;
 
 /**
+ * Visits the elements and the runs of text that are drawn directly within an element.
  * @param {Element} element
- * @param {(child: Node) => void} visit
+ * @param {(child: Element | string) => void} visit
  */
 export function eachChild(element, visit) {
   const tag = element.localName;
   if (CHILDLESS.has(tag)) return;
-  if (tag === "slot" && element instanceof HTMLSlotElement) {
-    const assigned = element.assignedNodes();
-    if (assigned.length) return assigned.forEach((child) => visit(child));
+  const assigned = tag === "slot" && element instanceof HTMLSlotElement && element.assignedNodes();
+  const parent = element.shadowRoot ?? element;
+  if (assigned && assigned.length) {
+    for (const child of assigned) visitNode(child, visit);
   } else if (tag === "details" && !element.hasAttribute("open")) {
     const summary = element.querySelector(":scope > summary");
     if (summary) visit(summary);
-    return;
+  } else if (parent.firstElementChild) {
+    for (let child = parent.firstChild; child; child = child.nextSibling) visitNode(child, visit);
+  } else {
+    // This spares the browser making an object for each text node.
+    visit(parent.textContent);
   }
-  for (let child = (element.shadowRoot ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+/** @type {(node: Node, visit: (child: Element | string) => void) => void} */
+function visitNode(node, visit) {
+  if (isElement(node)) visit(node);
+  else if (isText(node)) visit(node.data);
 }
 
 /**
@@ -38,9 +49,7 @@ export function eachChild(element, visit) {
  * @returns {Element | null}
  */
 export function parentOf(element) {
-  const parent = element.assignedSlot ?? element.parentNode;
-  if (parent instanceof ShadowRoot) return parent.host;
-  return parent && isElement(parent) ? parent : null;
+  return element.assignedSlot ?? element.parentElement ?? /** @type {ShadowRoot | null} */ (element.parentNode)?.host ?? null;
 }
 
 /**
@@ -61,7 +70,7 @@ export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element
 
 /**
  * Every element, those in open shadow roots too, in document order.
- * @param {Document | ShadowRoot} root
+ * @param {ParentNode} root
  * @param {Element[]} found
  */
 export function allElements(root = document, found = []) {
@@ -125,13 +134,16 @@ export function boxesOf(element) {
   const boxes = [...element.getClientRects()].filter(hasArea);
   if (boxes.length || getComputedStyle(element).overflow !== "visible") return boxes;
   eachChild(element, (child) => {
-    if (boxes.length) return;
-    if (isElement(child)) return void boxes.push(...boxesOf(child));
-    const range = new Range();
-    range.selectNode(child);
-    boxes.push(...[...range.getClientRects()].filter(hasArea));
+    if (!boxes.length) boxes.push(...(typeof child === "string" ? (child.trim() ? contentBoxes(element) : []) : boxesOf(child)));
   });
   return boxes;
+}
+
+/** The boxes of the text and elements within a node. @param {Node} node */
+export function contentBoxes(node) {
+  const range = new Range();
+  range.selectNodeContents(node);
+  return [...range.getClientRects()].filter(hasArea);
 }
 
 /** @type {(box: DOMRect) => boolean} */

@@ -8,7 +8,7 @@ import { CHECKABLE, checkedState, holdsEntry, isDisabled, isReadOnly, isTextFiel
 import { roleOf } from "./roles.js";
 import { findAll } from "./targets.js";
 import { shorten, shownText, tidy } from "./text.js";
-import { HIDDEN_VALUE, Tree, controlsIn } from "./tree.js";
+import { HIDDEN_VALUE, Tree, controlsIn, worksThroughLabel } from "./tree.js";
 
 /** @import { Target } from "./targets.js" */
 
@@ -40,34 +40,38 @@ export function mention(element) {
  * @property {string[]} [attributes]
  * @property {boolean} includeValues
  * @property {boolean} exposed Leave out controls that are covered or outside the viewport.
+ *
+ * @typedef {{element: Element, name?: string, surface?: Element}} Found The surface is what is drawn for it, such as its label.
  */
 
 /** @param {Query} request */
 export function query(request) {
   sweepRefs();
   const namer = new Namer(false);
-  const controls = request.target ? [] : listControls(request.exposed);
+  const controls = request.target ? [] : listControls(request.exposed, namer);
   const frames = controls.filter(({ element }) => isFrame(element)).map(({ element }) => refOf(element));
-  const found = request.target ? findAll(request.target).map((element) => ({ element, name: "" })) : controls.filter(({ element }) => !isFrame(element));
-  const elements = found.slice(0, request.limit).map(({ element, name }) => describe(element, name, namer, request));
+  const found = request.target ? findAll(request.target).map((element) => ({ element })) : controls.filter(({ element }) => !isFrame(element));
+  const elements = found.slice(0, request.limit).map((item) => describe(item, namer, request));
   return { count: found.length, elements, frames, ...identity() };
 }
 
-/** @param {boolean} exposed */
-function listControls(exposed) {
+/** @type {(exposed: boolean, namer: Namer) => Found[]} */
+function listControls(exposed, namer) {
   const controls = controlsIn(new Tree(false).read(document.body ?? document.documentElement));
-  const namer = new Namer(false);
-  /** @param {Element} element */
-  const isExposed = (element) =>
-    boxesOf(element).some((box) => {
-      const hit = elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 });
-      return [element, ...namer.labelsOf(element)].some((part) => encloses(part, hit));
-    });
-  return exposed ? controls.filter(({ element }) => isExposed(element)) : controls;
+  if (!exposed) return controls;
+  return controls.flatMap(({ element, name }) => {
+    const surface = [element, ...(worksThroughLabel(element) ? namer.labelsOf(element) : [])].find(isOnTop);
+    return surface ? { element, name, surface } : [];
+  });
 }
 
-/** @type {(element: Element, name: string, namer: Namer, request: Query) => object} */
-function describe(element, name, namer, request) {
+/** @param {Element} element */
+function isOnTop(element) {
+  return boxesOf(element).some((box) => encloses(element, elementAt({ x: box.x + box.width / 2, y: box.y + box.height / 2 })));
+}
+
+/** @type {(found: Found, namer: Namer, request: Query) => object} */
+function describe({ element, name, surface = element }, namer, request) {
   const role = roleOf(element);
   const secret = isWithinEntry(element) || holdsEntry(element, role);
   const masked = secret && (!request.includeValues || isPassword(element));
@@ -86,7 +90,7 @@ function describe(element, name, namer, request) {
     disabled: isDisabled(element),
     editable: (isTextField(element) || isRichText(element)) && !isReadOnly(element) && !isDisabled(element),
     checked: CHECKABLE.has(role) ? checkedState(element) === "true" : undefined,
-    box: outline(element),
+    box: outline(surface),
   };
 }
 

@@ -2,8 +2,8 @@
 // so the first event is judged, and if it has gone astray, it and those that
 // follow are stopped before the page's elements see them.
 
-import { reaches } from "./aim.js";
-import { enclosing, focusedElement, isElement } from "./dom.js";
+import { covers, reaches, surfacesOf } from "./aim.js";
+import { boxesOf, enclosing, focusedElement, isElement } from "./dom.js";
 import { mention } from "./elements.js";
 
 const EVENTS = {
@@ -19,6 +19,7 @@ const EVENTS = {
  * @property {AbortController} listening
  * @property {boolean} [landed] Unset until an event arrives.
  * @property {Element} [hit]
+ * @property {boolean} [slipped] The element was pressed, but had moved away by the release.
  * @property {MouseEvent} [click]
  * @property {Element | null} [clicked] The link or button that had the click.
  * @property {boolean} [download]
@@ -50,6 +51,8 @@ export function standGuard(kind, receiver, deadline) {
     if (posted.landed === false) {
       event.preventDefault();
       event.stopImmediatePropagation();
+    } else if (event instanceof MouseEvent && event.type === "pointerup" && receiver && isElement(hit)) {
+      posted.slipped ??= !reaches(receiver, hit) && hasMovedFrom(receiver, event);
     } else if (event instanceof MouseEvent && /^(aux)?click$/.test(event.type)) {
       posted.click = event;
       posted.clicked = enclosing(/** @type {Element} */ (hit), (outer) => outer.matches("a[href], area[href], button, input"));
@@ -65,6 +68,12 @@ export function standGuard(kind, receiver, deadline) {
   window.navigation?.addEventListener("navigate", navigating, { signal });
 }
 
+/** An element that is covered or removed when pressed has done its work. @type {(element: Element, release: MouseEvent) => boolean} */
+function hasMovedFrom(element, release) {
+  const boxes = surfacesOf(element).surfaces.flatMap(boxesOf);
+  return boxes.length > 0 && !covers(boxes, release);
+}
+
 /** Ends the guard, and says where the input went and what it is about to open. */
 export function verdict() {
   const ended = guard;
@@ -72,6 +81,7 @@ export function verdict() {
   if (!ended) return { landing: "navigated" };
   ended.listening.abort();
   if (ended.hit && !ended.landed) return { landing: "stopped", obstacle: `the input was about to land on ${mention(ended.hit)}` };
+  if (ended.slipped) return { landing: "slipped" };
   // Some editors take text without an event; nothing else can have had it while they keep the focus.
   const kept = ended.kind === "keys" && ended.receiver && reaches(ended.receiver, focusedElement());
   if (!ended.landed && !kept) return { landing: "unseen" };

@@ -1,15 +1,17 @@
 // Accessible names, by https://www.w3.org/TR/accname-1.2/#computation-steps.
 
-import { MAX_DEPTH, eachChild, flowsInline, isElement, isInput, isRendered, isRichText, isText, referencedBy, rootOf } from "./dom.js";
+import { MAX_DEPTH, eachChild, flowsInline, isInput, isRendered, isRichText, referencedBy, rootOf } from "./dom.js";
+import { GeneratedText } from "./generated.js";
 import { roleOf, words } from "./roles.js";
 import { holdsEntry, isTextField, valueOf } from "./states.js";
-import { generatedText, tidy } from "./text.js";
+import { tidy } from "./text.js";
 
 export const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
   menuitemradio option radio row rowheader switch tab tooltip treeitem`);
 
 const LABELABLE = words("button input meter output progress select textarea");
 const CAPTION_BY_TAG = new Map([["fieldset", "legend"], ["figure", "figcaption"], ["table", "caption"], ["svg", "title"]]);
+const NAMED_BY_MARKUP = /^(button|input|meter|output|progress|select|textarea|fieldset|figure|table|svg)$|-/;
 /** A submenu or subtree is no part of the name of the item that opens it. */
 const NESTED_LISTS = words("group menu tree");
 
@@ -26,6 +28,7 @@ export class Namer {
   /** @type {Map<Node, Map<Element, HTMLLabelElement[]>>} */
   #labels = new Map();
   #depth = 0;
+  generated = new GeneratedText();
   /** Set when entered text has been left out of a name. */
   withheld = false;
 
@@ -44,6 +47,7 @@ export class Namer {
 
   /** The name that the author gave: by reference, attribute, label or caption. @param {Element} element */
   given(element) {
+    if (!element.hasAttributes() && !NAMED_BY_MARKUP.test(element.localName)) return "";
     const path = pathFrom(element);
     return tidy(this.#referenced(element, path)) || tidy(element.getAttribute("aria-label") ?? "") || tidy(this.#native(element, path));
   }
@@ -56,7 +60,10 @@ export class Namer {
   /** The name of last resort. @param {Element} element */
   hint(element) {
     const placeholder = isTextField(element) ? element.getAttribute("placeholder") : null;
-    return tidy(element.getAttribute("title") || placeholder || element.getAttribute("aria-placeholder") || "");
+    const title = element.getAttribute("title");
+    // Some fields repeat their value as a tooltip.
+    const repeats = title && holdsEntry(element) && title === (valueOf(element) ?? element.textContent);
+    return tidy((!repeats && title) || placeholder || element.getAttribute("aria-placeholder") || "");
   }
 
   /** The text of each thing that labels the element. @param {Element} element */
@@ -153,15 +160,13 @@ export class Namer {
   #children(element, path, shown) {
     if (this.#depth >= MAX_DEPTH / 2) return "";
     this.#depth++;
-    let text = generatedText(element, "::before");
-    /** @param {Node} child */
-    const read = (child) => {
-      if (isText(child)) text += shown ? child.data : "";
-      else if (isElement(child) && child !== path.root && !path.used.includes(child)) text += this.#text(child, path);
-    };
-    eachChild(element, read);
+    let text = this.generated.of(element, "::before");
+    eachChild(element, (child) => {
+      if (typeof child === "string") text += shown ? child : "";
+      else if (child !== path.root && !path.used.includes(child)) text += this.#text(child, path);
+    });
     this.#depth--;
-    return text + generatedText(element, "::after");
+    return text + this.generated.of(element, "::after");
   }
 }
 

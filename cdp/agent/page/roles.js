@@ -20,10 +20,10 @@ const OTHER_ROLES = words(`alert alertdialog application article banner blockquo
 const SYNONYMS = new Map([["presentation", "none"], ["image", "img"], ["directory", "list"]]);
 
 const ROLE_BY_TAG = new Map(Object.entries({
-  article: "article", aside: "complementary", blockquote: "blockquote", button: "button", caption: "caption", code: "code",
+  address: "group", article: "article", blockquote: "blockquote", button: "button", caption: "caption", code: "code",
   datalist: "listbox", dd: "definition", del: "deletion", details: "group", dfn: "term", dialog: "dialog", dt: "term",
   em: "emphasis", fieldset: "group", figure: "figure", h1: "heading", h2: "heading", h3: "heading", h4: "heading",
-  h5: "heading", h6: "heading", hr: "separator", ins: "insertion", main: "main", mark: "mark", math: "math", menu: "list",
+  h5: "heading", h6: "heading", hgroup: "group", hr: "separator", ins: "insertion", main: "main", mark: "mark", math: "math", menu: "list",
   meter: "meter", nav: "navigation", ol: "list", optgroup: "group", option: "option", output: "status", p: "paragraph",
   progress: "progressbar", s: "deletion", search: "search", strong: "strong", sub: "subscript", sup: "superscript",
   table: "table", textarea: "textbox", time: "time", ul: "list",
@@ -98,6 +98,8 @@ function implicitRole(element) {
     case "footer":
       if (enclosing(parentOf(element), (outer) => outer.matches(SECTIONS))) return "generic";
       return tag === "header" ? "banner" : "contentinfo";
+    case "aside":
+      return isLabelled(element) || !element.parentElement?.closest("article, aside, nav, section") ? "complementary" : "generic";
     case "section":
       return isLabelled(element) ? "region" : "generic";
     case "form":

@@ -13,7 +13,7 @@ const ENTRY_ROLES = words("combobox searchbox slider spinbutton textbox");
  * @param {string} role
  */
 export function holdsEntry(element, role = roleOf(element)) {
-  if (element instanceof HTMLSelectElement) return element.querySelector(":not(option, optgroup, hr), [contenteditable]") !== null;
+  if (element.localName === "select") return element.querySelector(":not(option, optgroup, hr), [contenteditable]") !== null;
   return ENTRY_ROLES.has(role) || isEditingHost(element) || isTextField(element);
 }
 

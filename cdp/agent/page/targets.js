@@ -1,6 +1,6 @@
 // Finding the elements that a caller means.
 
-import { allElements, eachChild, enclosing, focusedElement, isElement, isInput, isRendered, isText, MAX_DEPTH } from "./dom.js";
+import { allElements, eachChild, enclosing, focusedElement, isInput, isRendered, MAX_DEPTH } from "./dom.js";
 import { identify } from "./elements.js";
 import { Namer } from "./names.js";
 import { documentToken, elementOf } from "./refs.js";
@@ -110,7 +110,7 @@ function bySelector(selector) {
     throw new Refusal("invalid", `selector ${JSON.stringify(selector)} is not valid CSS; to find an element by its text, use text or role`);
   }
   const elements = allElements();
-  const roots = [document, ...elements.flatMap((element) => element.shadowRoot ?? [])];
+  const roots = [document, ...elements.map((element) => element.shadowRoot).filter((root) => root !== null)];
   if (roots.length === 1) return [...document.querySelectorAll(selector)];
   const found = new Set(roots.flatMap((root) => [...root.querySelectorAll(selector)]));
   return elements.filter((element) => found.has(element));
@@ -130,7 +130,7 @@ function byRole(role, fits) {
   };
   /** @param {Element} element */
   const offered = (element) => isRendered(element) || (worksThroughLabel(element) && masked.labelsOf(element).some(isRendered));
-  const found = allElements().filter((element) => roleOf(element) === role && offered(element) && named(element));
+  const found = allElements().filter((element) => roleOf(element) === role && named(element) && offered(element));
   return preferring((element) => !enclosing(element, (outer) => outer.matches("[aria-hidden=true], [inert]")), found);
 }
 
@@ -143,8 +143,8 @@ function byText(fits) {
     const before = found.length;
     let text = isInput(element, "button", "submit", "reset") ? (element.getAttribute("value") ?? "") : "";
     eachChild(element, (child) => {
-      if (isText(child)) text += child.data;
-      else if (isElement(child) && depth < MAX_DEPTH) text += child.localName === "br" ? " " : read(child, depth + 1);
+      if (typeof child === "string") text += child;
+      else if (depth < MAX_DEPTH) text += child.localName === "br" ? " " : read(child, depth + 1);
     });
     if (found.length === before && element.localName !== "slot" && fits(tidy(text))) found.push(element);
     return text;

@@ -1,6 +1,6 @@
 // Text as a reader meets it.
 
-import { MAX_DEPTH, eachChild, flowsInline, isElement, isRendered, isText } from "./dom.js";
+import { MAX_DEPTH, allElements, eachChild, flowsInline, isRendered } from "./dom.js";
 import { holdsEntry } from "./states.js";
 
 /** Collapses white space, and drops what has no width. @param {string} text */
@@ -28,8 +28,8 @@ export function shownText(root, entries) {
     text += edge;
     if (style.contentVisibility === "hidden") return;
     eachChild(element, (child) => {
-      if (isElement(child)) read(child, depth + 1);
-      else if (shown && isText(child)) text += child.data.replace(/\s+/g, " ");
+      if (typeof child !== "string") read(child, depth + 1);
+      else if (shown) text += child.replace(/\s+/g, " ");
     });
     text += edge;
   };
@@ -38,22 +38,17 @@ export function shownText(root, entries) {
 }
 
 /**
- * The text that a style sheet puts before or after an element.
- * https://drafts.csswg.org/css-content/#alt
+ * Whether an element shows some text. The browser's own reading is tried first:
+ * it is far quicker, but blind to shadow trees and changed by text-transform.
  * @param {Element} element
- * @param {"::before" | "::after"} pseudo
+ * @param {string} text Tidied.
  */
-export function generatedText(element, pseudo) {
-  const style = getComputedStyle(element, pseudo);
-  const content = style.content;
-  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
-  let text = "";
-  let apart = !flowsInline(style.display);
-  for (const [token, quoted] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"((?:\\.|[^"\\])*)"|\//g)) {
-    if (token === "/") [text, apart] = ["", true];
-    else if (quoted) text += quoted.replace(/\\([\da-f]{1,6}) ?|\\(.)/g, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
-  }
-  // Icon fonts draw private-use characters, which mean nothing as text.
-  text = text.replace(/\p{Co}/gu, "");
-  return apart && text ? ` ${text} ` : text;
+export function showsText(element, text) {
+  if (!isRendered(element)) return false;
+  if (tidy(/** @type {HTMLElement} */ (element).innerText ?? "").includes(text)) return true;
+  const doubtful =
+    !(element instanceof HTMLElement) ||
+    tidy(element.textContent).includes(text) ||
+    [element, ...allElements(element)].some((inner) => inner.shadowRoot || inner.localName === "slot");
+  return doubtful && tidy(shownText(element, true)).includes(text);
 }

@@ -1,10 +1,10 @@
 // The accessibility tree, from one walk of the page.
 
-import { MAX_DEPTH, eachChild, enclosing, flowsInline, isElement, isInput, isRendered, isText, parentOf, rootOf } from "./dom.js";
+import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, parentOf, rootOf } from "./dom.js";
 import { NAMED_BY_CONTENT, Namer } from "./names.js";
 import { WIDGETS, isEditingHost, roleOf, words } from "./roles.js";
 import { holdsEntry, isWithinEntry, valueOf } from "./states.js";
-import { generatedText, shorten, shownText, tidy } from "./text.js";
+import { shorten, shownText, tidy } from "./text.js";
 
 const MAX_ELEMENTS = 250_000;
 const MAX_TEXT = 16_000_000;
@@ -66,19 +66,20 @@ export class Tree {
     const marked = element.hasAttributes();
     if (marked && element.hasAttribute("inert")) return;
     const shown = style.visibility === "visible";
-    const pointer = style.cursor === "pointer";
+    const role = shown ? roleOf(element) : "none";
+    // Each reading of a style is costly, so those that can change nothing are left out.
+    const pointer = role === "link" || role === "button" || element.localName === "input" || style.cursor === "pointer";
     const muted = around.muted || (marked && element.getAttribute("aria-hidden") === "true");
     const within = { depth: around.depth + 1, pointer, muted };
     const inline = flowsInline(display);
-    const role = shown ? roleOf(element) : "none";
     const control = shown && (WIDGETS.has(role) || invitesClicks(element, marked, pointer && !around.pointer));
     if (element.localName === "label" && shown) this.#standIn(/** @type {HTMLLabelElement} */ (element));
 
-    const open = inline || style.contentVisibility !== "hidden";
+    const open = inline || display.startsWith("table-") || style.contentVisibility !== "hidden";
     const content = () => void (open && this.#content(element, within, shown));
     if (control || role === "iframe" || (!muted && (!UNLISTED.has(role) || (marked && shown && hasOwnLabel(element))))) {
       this.#node(element, role, control, within, content);
-    } else if (!this.entries && marked && holdsEntry(element)) {
+    } else if (!this.entries && marked && holdsEntry(element, shown ? role : undefined)) {
       return;
     } else if (inline) {
       content();
@@ -99,12 +100,12 @@ export class Tree {
   /** @type {(element: Element, within: Surroundings, shown: boolean) => void} */
   #content(element, within, shown) {
     const reads = shown && !within.muted;
-    if (reads) this.#text += element.localName === "br" ? " " : generatedText(element, "::before");
+    if (reads) this.#text += element.localName === "br" ? " " : this.namer.generated.of(element, "::before");
     eachChild(element, (child) => {
-      if (isElement(child)) this.#visit(child, within);
-      else if (reads && isText(child)) this.#text += child.data;
+      if (typeof child !== "string") this.#visit(child, within);
+      else if (reads) this.#text += child;
     });
-    if (reads) this.#text += generatedText(element, "::after");
+    if (reads) this.#text += this.namer.generated.of(element, "::after");
   }
 
   #endText() {
@@ -150,9 +151,8 @@ export class Tree {
       if (name === children[0]) children = [];
     }
     if (!name && !(TABLE_PARTS.has(role) && children.length)) name = this.namer.hint(element);
-    if (name || children.length || control || !/^(paragraph|list|listitem|group|term|definition)$/.test(role)) {
-      this.#items.push({ element, role: role === "none" ? "generic" : role, name, control, children });
-    }
+    const node = simplified({ element, role: role === "none" ? "generic" : role, name, control, children });
+    if (node) this.#items.push(node);
     if (element.localName === "img") this.#imageMap(element);
   }
 
@@ -213,9 +213,23 @@ function invitesClicks(element, marked, pointer) {
   const tabIndex = element.getAttribute("tabindex");
   return (
     (tabIndex !== null && Number(tabIndex) >= 0) ||
-    element.matches("[onclick], [ondblclick], [onmousedown], [draggable=true], [controls]") ||
+    element.matches("[onclick], [ondblclick], [onmousedown], [draggable=true], [controls], a:is([class], [title]):not([name], :empty)") ||
     isEditingHost(element)
   );
+}
+
+/**
+ * Leaves out what says nothing: an empty container, a frame with no size, or the second of two lines for one control.
+ * @param {TreeNode} node
+ */
+function simplified(node) {
+  const { element, role, name, control, children } = node;
+  if (role === "iframe") return isVisible(element) ? node : null;
+  if (!name && !control && !children.length && /^(paragraph|list|listitem|group|term|definition)$/.test(role)) return null;
+  const only = children.length === 1 ? children[0] : "";
+  if (!control || typeof only === "string" || !only.control) return node;
+  if (role === "generic" && !name && WIDGETS.has(only.role)) return only;
+  return only.role === "generic" && only.name === name ? { ...node, children: only.children } : node;
 }
 
 /** Drops a wrapper that is all there is. @param {TreeItem[]} items */

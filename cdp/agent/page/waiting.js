@@ -3,7 +3,7 @@
 import { isVisible } from "./dom.js";
 import { isTextField, isWithinEntry } from "./states.js";
 import { findOne } from "./targets.js";
-import { shorten, shownText, tidy } from "./text.js";
+import { shorten, shownText, showsText, tidy } from "./text.js";
 
 /** @import { Target } from "./targets.js" */
 
@@ -73,7 +73,7 @@ function wrongState(element, state = "visible") {
 /** @type {(element: Element | null, text: string, quote: boolean) => string | undefined} */
 function missingText(element, text, quote) {
   if (!element) return NO_MATCH.obstacle;
-  if (tidy(isTextField(element) ? element.value : shownText(element, true)).includes(tidy(text))) return undefined;
+  if (isTextField(element) ? tidy(element.value).includes(tidy(text)) : showsText(element, tidy(text))) return undefined;
   if (quote && isWithinEntry(element)) return "the element holds other text";
   return quote ? `the element's text is ${JSON.stringify(shorten(tidy(shownText(element, false)), 200))}` : "the page does not show the text";
 }
