@@ -137,6 +137,15 @@ func entryCases(_ *testing.T, l loop) {
 		assert.Equal(t, "漢字 ok typed 2030-02-28", l.eval(`editor.textContent`)+" "+l.logged())
 	})
 
+	l.run("a frame that is one editor", func(t *testing.T, l loop) {
+		l.show(`<iframe srcdoc="<body><script>document.designMode = 'on'</script>"></iframe>`)
+		l.act("type", l.snapshot().ref("textbox"), value("Dear")).OK()
+		l.act("type", nil, value(" 王")).OK()
+		assert.Equal(t, "Dear 王", l.eval(`frames[0].document.body.innerText.replace(/\s/, " ").trim()`))
+		l.show(`<p>No field</p>`)
+		l.act("type", nil, value("王")).Fails(409, "ACTION_FAILED")
+	})
+
 	l.run("pickers and selects", func(t *testing.T, l loop) {
 		l.show(`<body onchange="log(event.target.multiple ? [...many.selectedOptions].map((o) => o.value) : event.target.value)">
 			<input type="range" id="range" step="5"><input type="color" id="colour"><input type="date" id="day">

@@ -1,7 +1,9 @@
 package test
 
 import (
+	"context"
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +15,7 @@ func targetCases(_ *testing.T, l loop) {
 	l.run("of every kind", func(t *testing.T, l loop) {
 		l.show(`<button id="a">Sign <b>in</b></button><button hidden>Sign in</button><button id="b">Sign in later</button>
 			<label>Email <input id="c"></label><input id="d" placeholder="Search"><i id="e" data-testid="logo">Logo</i>
-			<form><input name="id" hidden><input name="children" hidden><input name="style" hidden><p id="f" class="last">Terms</p></form>
+			<form name="title"><input name="id" hidden><input name="children" hidden><input name="matches" hidden><p id="f" class="last">Terms</p></form>
 			<script>addEventListener("click", (event) => log(event.target.closest("[id]").id))</script>`)
 		for _, target := range []JSON{
 			role("button", "Sign in"), {"role": "button", "name": "LATER", "exact": false}, {"label": "Email"}, {"placeholder": "Search"},
@@ -22,6 +24,7 @@ func targetCases(_ *testing.T, l loop) {
 			l.act("click", target).OK()
 		}
 		assert.Equal(t, "a b c d e f a f b", l.logged())
+		assert.Contains(t, l.snapshot().text, "Terms", "names in a form hide nothing that the engine uses")
 	})
 
 	l.run("are strict", func(t *testing.T, l loop) {
@@ -121,6 +124,38 @@ func frameCases(_ *testing.T, l loop) {
 		assert.Empty(t, l.logged())
 		l.eval(`new Promise((loaded) => { frame.onload = () => loaded(); frame.src += "?again"; veil.remove() })`)
 		l.act("click", seen.ref("Pay")).Fails(409, "STALE_SNAPSHOT")
+	})
+}
+
+func hangingCases(_ *testing.T, l loop) {
+	l.run("a frame that is busy is left out, and the rest is read", func(t *testing.T, l loop) {
+		released := make(chan struct{})
+		defer close(released)
+		asked := make(chan struct{})
+		l.site.HandleFunc("/hold", func(http.ResponseWriter, *http.Request) { close(asked); <-released })
+		busy := l.serve(`<button>Inner</button><script>onmessage = () => { const r = new XMLHttpRequest(); r.open("GET", "/hold", false); r.send() }</script>`)
+		l.show(`<button>Outer</button><iframe src="` + l.site.OtherURL + busy + `"></iframe>`)
+		inner := l.snapshot().ref("Inner")
+		l.eval(`frames[0].postMessage("", "*")`)
+		<-asked
+		l.blocked("click", inner, "did not answer")
+		seen := l.snapshot(JSON{"timeoutMs": 3000})
+		seen.is("- button \"Outer\"\n- iframe")
+		assert.Contains(t, seen.Get("cut").Str, "the frame e2 did not answer")
+	})
+
+	l.run("an action whose caller has left frees the gate, and is not done", func(t *testing.T, l loop) {
+		l.show(`<button id="go" disabled onclick="log('go')">Go</button><button onclick="log('other')">Other</button>`)
+		ctx, hangUp := context.WithCancel(t.Context())
+		leaving := l
+		leaving.API = l.Until(ctx)
+		abandoned := leaving.pending("click", css("#go"))
+		hangUp()
+		<-abandoned
+		l.act("hover", css("#go"), JSON{"queue": true}).OK()
+		l.eval(`go.disabled = false`)
+		l.act("click", JSON{"text": "Other"}).OK()
+		assert.Equal(t, "other", l.logged())
 	})
 }
 

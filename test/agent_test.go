@@ -28,6 +28,7 @@ func testAgentLoop(t *testing.T, browser harness.API) {
 	l.run("pointer", pointerCases)
 	l.run("entry", entryCases)
 	l.run("frames", frameCases)
+	l.run("hangs", hangingCases)
 	l.run("waits", waitCases)
 	l.run("navigation", navigationCases)
 	l.run("dialogs", dialogCases)

@@ -1,8 +1,8 @@
 package web
 
 import (
-	"cmp"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -122,14 +122,17 @@ func keyNamed(name string) (Key, bool) {
 	}
 	name = strings.ToLower(strings.ReplaceAll(name, "_", ""))
 	if name == "controlormeta" {
-		name = cmp.Or(map[string]string{"darwin": "meta"}[runtime.GOOS], "control")
+		if name = "control"; runtime.GOOS == "darwin" {
+			name = "meta"
+		}
 	}
-	if number, err := strconv.Atoi(strings.TrimPrefix(name, "f")); err == nil && name[0] == 'f' && number >= 1 && number <= 24 {
-		function := "F" + strconv.Itoa(number)
-		return Key{Key: function, Code: function, KeyCode: 111 + number}, true
+	for number := 1; number <= 24; number++ {
+		if function := "F" + strconv.Itoa(number); strings.EqualFold(function, name) {
+			return Key{Key: function, Code: function, KeyCode: 111 + number}, true
+		}
 	}
 	for i, row := range namedKeys {
-		if name == "" || (!strings.EqualFold(row.name, name) && !strings.Contains(" "+row.aliases+" ", " "+name+" ")) {
+		if !strings.EqualFold(row.name, name) && !slices.Contains(strings.Fields(row.aliases), name) {
 			continue
 		}
 		key := Key{Key: row.name, Code: row.name, KeyCode: row.keyCode}

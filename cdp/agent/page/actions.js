@@ -1,7 +1,7 @@
 // The page's half of an action: waiting until the element can take it, and saying how it is to be done.
 
 import { aimAt, aimThrough, isAtRest, mayBeMoving, placementOf, reveal, surfacesOf } from "./aim.js";
-import { focusedElement, isFrame, isInput, isVisible } from "./dom.js";
+import { focusedElement, isFrame, isInput, isVisible, matches } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { checkFillable, choose, controlOf, isPicker, needsToggle, optionsOf, pick, takeFocus } from "./fields.js";
 import { standGuard, verdict } from "./guard.js";
@@ -74,7 +74,7 @@ function plan(found, intent) {
 /** @type {(element: Element, intent: Intent) => Promise<Plan>} */
 async function planPointer(element, { action, offset, misses, deadline }) {
   const presses = !/^(hover|scroll|drop)$/.test(action);
-  if (element.matches("select:not([multiple], [size]) option")) throw new Refusal("unsuitable", "an option of a closed <select> cannot be pointed at; use select on the <select>");
+  if (matches(element, "select:not([multiple], [size]) option")) throw new Refusal("unsuitable", "an option of a closed <select> cannot be pointed at; use select on the <select>");
   if (presses && surfacesOf(element).surfaces.length && isDisabled(controlOf(element))) return { obstacle: "the element is disabled" };
   const { obstacle, point, receiver } = await aimAt(element, { offset, misses, dropping: action === "drop" });
   if (!receiver) return { obstacle };

@@ -1,6 +1,6 @@
 // Finding the point at which the pointer reaches an element.
 
-import { boxesOf, contentBoxes, encloses, enclosing, imageOf, isText, isVisible, parentOf, rootOf } from "./dom.js";
+import { boxesOf, contentBoxes, encloses, enclosing, imageOf, isText, isVisible, matches, parentOf, rootOf } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { worksThroughLabel } from "./tree.js";
 import { nextFrame } from "./waiting.js";
@@ -40,7 +40,7 @@ function slottedTextAt(host, x, y) {
  */
 export function reaches(element, hit) {
   if (encloses(element, hit)) return true;
-  const handler = enclosing(hit, (outer) => outer.matches("label, a[href], button, input, select, textarea"));
+  const handler = enclosing(hit, (outer) => matches(outer, "label, a[href], button, input, select, textarea"));
   return handler instanceof HTMLLabelElement && handler.control === element;
 }
 
@@ -50,7 +50,7 @@ export function reaches(element, hit) {
  */
 export function surfacesOf(element) {
   // Text within a button may ignore the pointer.
-  const button = getComputedStyle(element).pointerEvents === "none" && enclosing(element, (outer) => outer.matches("button, a[href], [role=button], [role=link]"));
+  const button = getComputedStyle(element).pointerEvents === "none" && enclosing(element, (outer) => matches(outer, "button, a[href], [role=button], [role=link]"));
   const labels = worksThroughLabel(element) ? [...(/** @type {HTMLInputElement} */ (element).labels ?? [])] : [];
   return { receiver: button || element, surfaces: [element, ...labels].filter(isVisible) };
 }
@@ -141,15 +141,13 @@ function moves({ playState, effect }, element) {
 export async function isAtRest(element) {
   const place = () => JSON.stringify(outline(element));
   const first = place();
-  // An animation that has just been started holds still for its first frame.
-  for (let frames = 0; frames < 2 || (frames < 4 && isStarting()); frames++) {
+  for (let frames = 0; frames < 2; frames++) {
     await nextFrame();
     if (place() !== first) return false;
   }
-  return true;
+  // An animation holds still until the browser has started it.
+  return !document.getAnimations().some((animation) => (animation.pending || !animation.currentTime) && moves(animation, element));
 }
-
-const isStarting = () => document.getAnimations().some((animation) => animation.playState === "running" && !animation.currentTime);
 
 /**
  * Where a frame's own viewport lies in this one.

@@ -65,6 +65,9 @@ export function enclosing(element, test) {
 /** @type {(outer: Element, inner: Element | null) => boolean} */
 export const encloses = (outer, inner) => enclosing(inner, (element) => element === outer) !== null;
 
+/** A form's own method is hidden by a field named "matches". @type {(element: Element, selector: string) => boolean} */
+export const matches = (element, selector) => Element.prototype.matches.call(element, selector);
+
 /** @type {(element: Element) => Document | ShadowRoot} */
 export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
 
@@ -100,7 +103,7 @@ export function focusedElement() {
 }
 
 /** @type {(element: Element) => boolean} */
-export const isFrame = (element) => element.localName === "iframe" || element.localName === "frame";
+export const isFrame = (element) => /^i?frame$/.test(element.localName) || (element instanceof HTMLObjectElement && element.contentWindow !== null);
 
 /** @type {(element: Element) => boolean} */
 export const isRichText = (element) => /** @type {HTMLElement} */ (element).isContentEditable === true;

@@ -1,6 +1,6 @@
 // Readying form controls for input, and setting those that take none.
 
-import { encloses, enclosing, focusedElement, isInput, isRichText, parentOf } from "./dom.js";
+import { encloses, enclosing, focusedElement, isInput, isRichText, matches, parentOf } from "./dom.js";
 import { mention } from "./elements.js";
 import { roleOf } from "./roles.js";
 import { CHECKABLE, checkedState, isDisabled, isTextField } from "./states.js";
@@ -17,7 +17,7 @@ export const isPicker = (element) => element instanceof HTMLInputElement && PICK
 
 /** The control that a label, or text in one, stands for. @param {Element} element */
 export function controlOf(element) {
-  if (element.matches("input, textarea, select, button, a[href], [role]") || isRichText(element)) return element;
+  if (matches(element, "input, textarea, select, button, a[href], [role]") || isRichText(element)) return element;
   const label = /** @type {HTMLLabelElement | null} */ (enclosing(element, (outer) => outer.localName === "label"));
   const inner = element.shadowRoot?.querySelectorAll("input, textarea, select");
   return label?.control ?? (inner?.length === 1 ? inner[0] : element);
@@ -54,12 +54,14 @@ function checkPickable(input, value) {
  */
 export function takeFocus(element, caret) {
   const rich = isRichText(element) && !isTextField(element);
-  const host = /** @type {HTMLElement} */ ((rich && enclosing(element, (outer) => !isRichText(parentOf(outer) ?? document.head))) || element);
+  const host = /** @type {HTMLElement} */ ((rich && enclosing(element, (outer) => outer === document.body || !isRichText(parentOf(outer) ?? outer))) || element);
   const focused = /** @type {HTMLElement | null} */ (focusedElement());
-  const had = focused === host && host === element;
+  // The body is the active element when nothing has the focus.
+  const holds = focused === host && (host !== document.body || !rich);
+  const had = host === element && (holds || (focused === host && getSelection()?.type !== "None"));
   if (window !== top) window.focus();
   if (focused !== host && host === document.body) focused?.blur();
-  if (focused !== host) host.focus();
+  if (!holds) host.focus();
   if (!encloses(host, focusedElement())) return null;
   if (caret === "keep" || (caret === "end" && had)) return host;
   if (isTextField(element)) element.select();

@@ -3,13 +3,13 @@
 // follow are stopped before the page's elements see them.
 
 import { covers, reaches, surfacesOf } from "./aim.js";
-import { boxesOf, enclosing, focusedElement, isElement } from "./dom.js";
+import { boxesOf, enclosing, isElement, matches } from "./dom.js";
 import { mention } from "./elements.js";
 
 const EVENTS = {
   click: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
   hover: ["pointermove", "mousemove"],
-  keys: ["keydown", "keypress", "beforeinput", "keyup"],
+  keys: ["keydown", "keypress", "beforeinput", "input", "keyup"],
 };
 
 /**
@@ -55,7 +55,7 @@ export function standGuard(kind, receiver, deadline) {
       posted.slipped ??= !reaches(receiver, hit) && hasMovedFrom(receiver, event);
     } else if (event instanceof MouseEvent && /^(aux)?click$/.test(event.type)) {
       posted.click = event;
-      posted.clicked = enclosing(/** @type {Element} */ (hit), (outer) => outer.matches("a[href], area[href], button, input"));
+      posted.clicked = enclosing(/** @type {Element} */ (hit), (outer) => matches(outer, "a[href], area[href], button, input"));
     }
   };
   for (const type of EVENTS[kind]) addEventListener(type, judge, { capture: true, signal });
@@ -82,9 +82,7 @@ export function verdict() {
   ended.listening.abort();
   if (ended.hit && !ended.landed) return { landing: "stopped", obstacle: `the input was about to land on ${mention(ended.hit)}` };
   if (ended.slipped) return { landing: "slipped" };
-  // Some editors take text without an event; nothing else can have had it while they keep the focus.
-  const kept = ended.kind === "keys" && ended.receiver && reaches(ended.receiver, focusedElement());
-  if (!ended.landed && !kept) return { landing: "unseen" };
+  if (!ended.landed) return { landing: "unseen" };
   return { landing: "landed", opensDownload: ended.download, opensTab: opensTab(ended) };
 }
 
@@ -95,5 +93,5 @@ function opensTab({ click, clicked, download }) {
     const target = clicked.target || document.querySelector("base[target]")?.getAttribute("target");
     return /^(https?|blob|about):/.test(clicked.href) && (target === "_blank" || click.button === 1 || click.ctrlKey || click.metaKey || click.shiftKey);
   }
-  return clicked.matches("form[target=_blank]:valid :is(button:not([type]), [type=submit])");
+  return matches(clicked, "form[target=_blank]:valid :is(button:not([type]), [type=submit])");
 }

@@ -1,6 +1,6 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/.
 
-import { enclosing, parentOf, referencedBy } from "./dom.js";
+import { enclosing, isFrame, isRichText, matches, parentOf, referencedBy } from "./dom.js";
 
 /** Hoisted, since other modules' constants need it whatever the order of joining. @param {string} list */
 export function words(list) {
@@ -28,7 +28,7 @@ const ROLE_BY_TAG = new Map(Object.entries({
   progress: "progressbar", s: "deletion", search: "search", strong: "strong", sub: "subscript", sup: "superscript",
   table: "table", textarea: "textbox", time: "time", ul: "list",
   // ARIA has no role for these, but a caller must be able to point at them.
-  audio: "audio", canvas: "canvas", frame: "iframe", iframe: "iframe", video: "video",
+  audio: "audio", canvas: "canvas", video: "video",
 }));
 
 const ROLE_BY_INPUT_TYPE = new Map(Object.entries({
@@ -54,7 +54,7 @@ export function roleOf(element) {
 export function isEditingHost(element) {
   const editable = element.getAttribute("contenteditable");
   if (editable !== null) return /^(|true|plaintext-only)$/i.test(editable);
-  return element.localName === "body" && document.designMode === "on";
+  return element.localName === "body" && isRichText(element);
 }
 
 /** @param {Element} element */
@@ -70,7 +70,7 @@ function declaredRole(element) {
 
 /** https://www.w3.org/TR/wai-aria-1.2/#conflict_resolution_presentation_none @param {Element} element */
 function resistsPresentation(element) {
-  return element.matches(`a[href], :is(button, input, select, textarea):enabled, summary, [tabindex], [contenteditable],
+  return matches(element, `a[href], :is(button, input, select, textarea):enabled, summary, [tabindex], [contenteditable],
     [aria-label], [aria-labelledby], [aria-describedby], [aria-live], [aria-owns], [aria-controls]`);
 }
 
@@ -96,10 +96,14 @@ function implicitRole(element) {
       return element.parentElement?.localName === "details" ? "button" : "generic";
     case "header":
     case "footer":
-      if (enclosing(parentOf(element), (outer) => outer.matches(SECTIONS))) return "generic";
+      if (enclosing(parentOf(element), (outer) => matches(outer, SECTIONS))) return "generic";
       return tag === "header" ? "banner" : "contentinfo";
     case "aside":
       return isLabelled(element) || !element.parentElement?.closest("article, aside, nav, section") ? "complementary" : "generic";
+    case "frame":
+    case "iframe":
+    case "object":
+      return isFrame(element) ? "iframe" : "generic";
     case "section":
       return isLabelled(element) ? "region" : "generic";
     case "form":

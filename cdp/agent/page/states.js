@@ -1,6 +1,6 @@
 // What state a control is in, and what has been entered in it.
 
-import { enclosing, isRichText } from "./dom.js";
+import { enclosing, isRichText, matches } from "./dom.js";
 import { WIDGETS, isEditingHost, roleOf, words } from "./roles.js";
 
 export const CHECKABLE = words("checkbox menuitemcheckbox menuitemradio radio switch");
@@ -49,8 +49,8 @@ export function checkedState(element) {
 
 /** @param {Element} element */
 export function isDisabled(element) {
-  if (element.matches(":disabled")) return true;
-  const decider = enclosing(element, (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && outer.matches(":disabled")));
+  if (matches(element, ":disabled")) return true;
+  const decider = enclosing(element, (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && matches(outer, ":disabled")));
   return decider !== null && (decider.getAttribute("aria-disabled") ?? "true") === "true";
 }
 

@@ -1,6 +1,6 @@
 // Finding the elements that a caller means.
 
-import { allElements, eachChild, enclosing, focusedElement, isInput, isRendered, MAX_DEPTH } from "./dom.js";
+import { MAX_DEPTH, allElements, eachChild, enclosing, focusedElement, isInput, isRendered, matches } from "./dom.js";
 import { identify } from "./elements.js";
 import { Namer } from "./names.js";
 import { documentToken, elementOf } from "./refs.js";
@@ -131,7 +131,7 @@ function byRole(role, fits) {
   /** @param {Element} element */
   const offered = (element) => isRendered(element) || (worksThroughLabel(element) && masked.labelsOf(element).some(isRendered));
   const found = allElements().filter((element) => roleOf(element) === role && named(element) && offered(element));
-  return preferring((element) => !enclosing(element, (outer) => outer.matches("[aria-hidden=true], [inert]")), found);
+  return preferring((element) => !enclosing(element, (outer) => matches(outer, "[aria-hidden=true], [inert]")), found);
 }
 
 /** The smallest elements whose text fits. @param {(text: string) => boolean} fits */

@@ -1,6 +1,6 @@
 // The accessibility tree, from one walk of the page.
 
-import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, parentOf, rootOf } from "./dom.js";
+import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, matches, parentOf, rootOf } from "./dom.js";
 import { NAMED_BY_CONTENT, Namer } from "./names.js";
 import { WIDGETS, isEditingHost, roleOf, words } from "./roles.js";
 import { holdsEntry, isWithinEntry, valueOf } from "./states.js";
@@ -51,7 +51,7 @@ export class Tree {
   /** @param {Element} root */
   read(root) {
     const parent = parentOf(root);
-    if (!this.entries && parent && isWithinEntry(parent)) return [HIDDEN_VALUE];
+    if (!this.entries && parent && root !== document.body && isWithinEntry(parent)) return [HIDDEN_VALUE];
     if (parent && !isRendered(parent)) return [];
     this.#visit(root, { depth: 0, pointer: false, muted: false });
     this.#endText();
@@ -141,7 +141,7 @@ export class Tree {
       within.muted = true;
     }
     if (entry && !this.entries) this.#maskedContent(element, role, within, content);
-    else this.#plainContent(element, role, content);
+    else if (role !== "iframe") this.#plainContent(element, role, content);
     this.#endText();
     this.#loose = loose;
 
@@ -213,7 +213,7 @@ function invitesClicks(element, marked, pointer) {
   const tabIndex = element.getAttribute("tabindex");
   return (
     (tabIndex !== null && Number(tabIndex) >= 0) ||
-    element.matches("[onclick], [ondblclick], [onmousedown], [draggable=true], [controls], a:is([class], [title]):not([name], :empty)") ||
+    matches(element, "[onclick], [ondblclick], [onmousedown], [draggable=true], [controls], a:is([class], [title]):not([name], :empty)") ||
     isEditingHost(element)
   );
 }

@@ -46,11 +46,11 @@ function nextChange() {
   });
 }
 
-/** A page that is out of sight draws no frames. @returns {Promise<unknown>} */
+/** A page or frame that is out of sight draws nothing, but a busy machine only draws late. @returns {Promise<unknown>} */
 export function nextFrame() {
   return new Promise((resume) => {
     requestAnimationFrame(resume);
-    setTimeout(resume, 100);
+    setTimeout(resume, window === top && !document.hidden ? 1000 : 100);
   });
 }
 
