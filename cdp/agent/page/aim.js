@@ -146,7 +146,8 @@ export async function isAtRest(element) {
     if (place() !== first) return false;
   }
   // An animation holds still until the browser has started it.
-  return !document.getAnimations().some((animation) => (animation.pending || !animation.currentTime) && moves(animation, element));
+  const starting = (/** @type {Animation} */ animation) => (animation.pending || !animation.currentTime) && moves(animation, element);
+  return !enclosing(element, (outer) => outer.getAnimations().some(starting));
 }
 
 /**
