@@ -10,6 +10,7 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/httpapi/api"
 	"github.com/troupe-project/troupe/httpapi/web"
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
 // pagePolicy lets pages run only our own scripts. Any site may frame them,
@@ -17,12 +18,18 @@ import (
 const pagePolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; " +
 	"frame-src http: https:; base-uri 'none'; form-action 'none'"
 
+var pageServices = map[msg.Kind]msg.Service{msg.BrowserKind: msg.Browsers, msg.TerminalKind: msg.Terminals, msg.DisplayKind: msg.Displays}
+
 func servePage(x *exchange) error {
 	if !bytes.HasSuffix(x.http.URI().PathOriginal(), []byte("/")) {
 		redirectToFolder(x)
 		return nil
 	}
-	page, complete, err := web.Page(x.pageName())
+	name := x.pageName()
+	if service, needed := pageServices[msg.Kind(name)]; needed && !x.server.tree.Runs(service) {
+		return fault.NotFound.New("this server runs no %s; see its --services flag", service)
+	}
+	page, complete, err := web.Page(name)
 	if err != nil {
 		return err
 	}

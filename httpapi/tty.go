@@ -26,6 +26,7 @@ const (
 	silenceLimit = 3 * pingInterval
 	// A fault closes the socket with this plus its HTTP status.
 	firstFaultCode = 4000
+	closeNoProgram = 4404
 	maxCloseReason = 123
 )
 
@@ -94,8 +95,8 @@ func relayTerminal(ctx context.Context, socket *websocket.Conn, viewer *terminal
 		stop(link.listen())
 	}()
 	go ping(relaying, socket)
-	// A write to a viewer that does not read would otherwise never end.
-	context.AfterFunc(relaying, func() { _ = socket.NetConn().SetWriteDeadline(time.Now().Add(goodbyeTimeout)) })
+	// A viewer that neither reads nor answers the goodbye is cut off.
+	context.AfterFunc(relaying, func() { time.AfterFunc(goodbyeTimeout, func() { socket.Close() }) })
 	err := link.show(relaying, readonly)
 	if errors.Is(err, io.EOF) && relaying.Err() == nil {
 		err = sessionOver(viewer.Ending())
@@ -103,12 +104,7 @@ func relayTerminal(ctx context.Context, socket *websocket.Conn, viewer *terminal
 	stop(err)
 	closeTTY(ctx, socket, err)
 	// Closing with input unread would reset the link, and lose the last output.
-	select {
-	case <-heard:
-	case <-time.After(goodbyeTimeout):
-		socket.Close()
-		<-heard
-	}
+	<-heard
 }
 
 func ping(ctx context.Context, socket *websocket.Conn) {
@@ -131,6 +127,8 @@ func closeTTY(ctx context.Context, socket *websocket.Conn, err error) {
 	over, _ := errors.AsType[sessionOver](err)
 	switch {
 	case ctx.Err() != nil, fault.Unavailable.Is(err):
+	case fault.ProgramStopped.Is(err):
+		code, reason = closeNoProgram, failure.Message
 	case failed:
 		code, reason = firstFaultCode+failure.Code.Status, failure.Message
 	case over != "":

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/user"
 	"path/filepath"
 	"testing"
 
@@ -67,4 +68,19 @@ func TestUploadInSlices(t *testing.T) {
 	stored, _ := os.ReadFile(filepath.Join(paths[0], "big.bin"))
 	assert.True(t, bytes.Equal(content, stored))
 	awaitOnScreen(terminal, paths[0])
+}
+
+func TestDroppedFilesBelongToTheSessionsUser(t *testing.T) {
+	terminal := harness.Shared(t).Terminal(t)
+	owner, err := user.Current()
+	require.NoError(t, err)
+	if os.Geteuid() == 0 {
+		owner.Username = "nobody"
+	}
+	terminal.Post("/create", harness.JSON{"shell": "sh", "user": owner.Username, "cwd": "/"}).OK()
+	terminal.Post("/write", harness.JSON{"input": "rm -r ", "enter": false}).OK()
+	paths := droppedPaths(t, terminal.Post("/drop", harness.JSON{"items": []harness.JSON{{"name": "folder", "items": []harness.JSON{{"name": "file"}}}}}))
+	typeLine(terminal, "; echo status $?")
+	assert.Equal(t, "status 0", awaitOnScreen(terminal, `status \d`).Get("match.text").Str)
+	assert.NoDirExists(t, paths[0])
 }

@@ -23,7 +23,7 @@ import (
 // screenTerminal returns a terminal with a plain shell at its prompt, in an empty folder.
 func screenTerminal(t *testing.T, shell string) (terminal harness.API, dir string) {
 	terminal, dir = harness.Shared(t).Terminal(t), t.TempDir()
-	terminal.Post("/create", harness.JSON{"terminal_id": terminal.ID, "shell": shell, "cwd": dir, "cols": 80, "rows": 24}).OK()
+	terminal.Post("/create", harness.JSON{"terminal_id": terminal.ID, "shell": shell, "cwd": dir, "env": harness.JSON{"HOME": dir}, "cols": 80, "rows": 24}).OK()
 	terminal.Post("/execute", harness.JSON{"command": "true", "timeout": 60}).OK()
 	return terminal, dir
 }
@@ -90,7 +90,7 @@ func TestVimIsDrivenByKeysPasteAndMouse(t *testing.T) {
 func TestMegabytePastedIntoCat(t *testing.T) {
 	var text strings.Builder
 	for i := 0; text.Len() < 1<<20; i++ {
-		fmt.Fprintf(&text, "line %d, é and 漢\n", i)
+		fmt.Fprintf(&text, "line %d, %s\n", i, strings.Repeat("é and 漢 ", 40))
 	}
 	for _, shell := range []string{"bash", "zsh", "fish", "sh"} {
 		terminal, _ := screenTerminal(t, shell)
@@ -109,7 +109,7 @@ func TestWaitOnScreen(t *testing.T) {
 
 	typeLine(terminal, `i=0; while :; do printf '\rspin %d' $((i+=1)); sleep 0.02; done`)
 	awaitOnScreen(terminal, `spin \d`)
-	spinning := terminal.Post("/wait", harness.JSON{"debounce_ms": 280, "timeout_ms": 280}).OK()
+	spinning := terminal.Post("/wait", harness.JSON{"debounce_ms": 2000, "timeout_ms": 2200}).OK()
 	assert.Equal(t, "timeout", spinning.Get("status").Str)
 	assert.Regexp(t, `spin \d`, spinning.Get("snapshot.lines").Raw)
 

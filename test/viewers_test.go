@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -224,4 +225,44 @@ func TestFloodWithALaggard(t *testing.T) {
 	}
 	assert.Less(t, stuck.received, flood*3/4)
 	assert.Less(t, paused.received, flood/8)
+}
+
+func TestViewerOfARestartingServer(t *testing.T) {
+	server := harness.Start(t)
+	at := func() harness.API { return server.At(t, "terminal", 1, "/api/v1/terminal") }
+	viewer := joinTTY(t, at(), "shell=sh", 100, 30)
+	viewer.send("0printf '\\033[6n'; echo before$((1+1)); read -r answer; echo read$((1+1)); read -r line; echo \"got [$line]\"\r")
+	viewer.sees("before2")
+	viewer.send("0\r")
+	viewer.sees("read2")
+	waiting := harness.Async(func() harness.Reply { return at().Post("/wait", harness.JSON{"pattern": "absent", "timeout_ms": 60_000}) })
+	harness.Eventually(t, "the wait has begun", func() bool { return automationOf(at()).Get("active_waiters").Int() == 1 })
+	server.Signal(syscall.SIGTERM)
+	viewer.closesWith(websocket.CloseGoingAway)
+	(<-waiting).Fails(503, "UNAVAILABLE")
+
+	server.Serve(t)
+	assert.JSONEq(t, "[100,30]", at().Get("/snapshot").OK().Get("[cols,rows]").Raw)
+	rejoined := joinTTY(t, at(), "", 100, 30)
+	assert.Equal(t, viewer.text(), rejoined.text())
+	rejoined.send("0typed\r")
+	rejoined.sees("got [typed]")
+}
+
+func TestViewerOfAProgram(t *testing.T) {
+	server := harness.New(t)
+	config := "[[program]]\nname = 'asks'\nterminal_id = 1\ncommand = 'echo ready; read -r status; exit $status'\n"
+	require.NoError(t, os.WriteFile(filepath.Join(server.Home, "config.toml"), []byte(config), 0o600))
+	server.Serve(t)
+	terminal := server.At(t, "terminal", 1, "/api/v1/terminal")
+	viewer := joinTTY(t, terminal, "shell=bash&reset=true&cmd=bHM", 60, 10)
+	viewer.sees("ready")
+	viewer.send("01\r")
+	viewer.closesWith(websocket.CloseGoingAway)
+
+	harness.Eventually(t, "the program has restarted", func() bool { return terminal.Get("/sessions").Get("0.running").Bool() })
+	viewer = joinTTY(t, terminal, "", 60, 10)
+	viewer.send("00\r")
+	viewer.closesWith(websocket.CloseNormalClosure)
+	dialTTY(t, terminal.Base, "token="+harness.Token, "{}").closesWith(4404)
 }

@@ -25,7 +25,7 @@ func runPageTests(t *testing.T, server *harness.Server, file string) {
 
 func TestWebTerminal(t *testing.T) {
 	server := harness.New(t)
-	server.Env = []string{"TMPDIR=" + t.TempDir()}
+	server.Env = []string{"TMPDIR=" + t.TempDir(), "HOME=" + t.TempDir()}
 	server.Serve(t)
 	require.Equal(t, http.StatusOK, server.At(t, "terminal", 1, "").Get("/").Status, "run `make pages` first")
 	runPageTests(t, server, "terminal.mjs")
@@ -37,4 +37,9 @@ func TestPageFilesAreOpenAndRevalidated(t *testing.T) {
 	assert.Contains(t, file.Text(), "sessionStorage")
 	assert.Equal(t, http.StatusNotModified, root.Do("GET", "/static/shared/access.js", nil, "If-None-Match", file.Header.Get("ETag")).Status)
 	root.Get("/static/shared/..%2f..%2fweb.go").Fails(404, "NOT_FOUND")
+}
+
+func TestPageOfAServiceThatIsOff(t *testing.T) {
+	reply := harness.Start(t, "--services", "browser").At(t, "terminal", 1, "").Get("/").Fails(404, "NOT_FOUND")
+	assert.Contains(t, reply.Text(), "--services")
 }

@@ -136,6 +136,9 @@ func (s *session) await(ctx context.Context, request msg.AwaitScreen) (any, erro
 	}
 	began := time.Now()
 	waited, err := s.view.Wait(ctx, until)
+	if waited.Outcome == view.Exited && s.left.Load() {
+		return nil, errShuttingDown // The shell itself runs on.
+	}
 	return msg.ScreenAwaited{
 		Status: string(waited.Outcome), Match: (*msg.ScreenText)(waited.Match), ElapsedMs: time.Since(began).Milliseconds(),
 		Snapshot: screenOf(waited.Snapshot, msg.ReadScreen{ScreenDetail: request.ScreenDetail}),

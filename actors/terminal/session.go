@@ -42,6 +42,7 @@ type session struct {
 	life    context.Context
 	release context.CancelFunc
 	closed  atomic.Bool
+	left    atomic.Bool
 	pumped  chan struct{}
 
 	exit    *pty.Exit
@@ -98,6 +99,7 @@ func (s *session) close() {
 // leave lets go of the session. A local shell runs on, for whoever adopts it.
 func (s *session) leave() {
 	if kept, ok := s.terminal.(*keeper.Terminal); ok {
+		s.left.Store(true)
 		kept.Detach()
 	} else {
 		s.close()

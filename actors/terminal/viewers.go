@@ -138,7 +138,7 @@ func (t *terminal) endingOf(s *session) string {
 	case s.exit.Lost != nil:
 		return s.exit.Lost.Error()
 	default:
-		return fmt.Sprintf("%s exited with status %d", s.Shell, s.exit.Code)
+		return fmt.Sprintf("the session ended with status %d", s.exit.Code)
 	}
 }
 

@@ -12,6 +12,7 @@ package web
 
 import (
 	"embed"
+	"io/fs"
 	"path"
 	"regexp"
 	"strings"
@@ -20,7 +21,9 @@ import (
 )
 
 //go:embed static
-var files embed.FS
+var embedded embed.FS
+
+var files fs.FS = embedded
 
 var mediaTypes = map[string]string{
 	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8",
@@ -38,7 +41,7 @@ func Static(name string) (File, error) {
 	if library, ok := strings.CutPrefix(name, "libraries/"); ok {
 		name = "dist/" + library
 	}
-	data, err := files.ReadFile("static/" + name)
+	data, err := fs.ReadFile(files, "static/"+name)
 	if err != nil {
 		return File{}, fault.NotFound.New("there is no page or file %s; /openapi.json lists the routes", name)
 	}

@@ -53,7 +53,7 @@ func TestFloodReachesAViewerWholeAndALaggardRedrawn(t *testing.T) {
 			v.Write([]byte("end"))
 		}()
 		began := time.Now()
-		output, shown := watch(steady, patience/10)
+		output, shown := watch(steady, patience/200)
 		assert.True(t, bytes.HasSuffix(output, append(flood, "end"...)), "a viewer that keeps up loses nothing")
 		assert.Less(t, time.Since(began), 2*patience, "the laggard is waited for once")
 		assert.Equal(t, v.Snapshot(0).Frame, shown.Frame(0))

@@ -6,16 +6,18 @@ import (
 	"time"
 )
 
-// A viewer that keeps up gets every byte: when its queue is full, the program
-// is held for up to patience. One that needs longer loses its queue, gets the
-// screen afresh in its place, and is not waited for again during forgiveAfter.
+// A viewer that keeps up gets every byte: when its queue is full, the program is
+// held for up to patience while it takes half. One that needs longer loses its
+// queue, and gets the screen afresh in its place. Until forgiveAfter has passed it
+// is not waited for, and has a short queue, so that it sees a flood's end soon.
 const (
 	queueLimit   = 2 << 20
+	laggardLimit = 256 << 10
 	patience     = 200 * time.Millisecond
 	forgiveAfter = 5 * time.Second
 
-	maxQueuedSizes = 64
-	maxSpareBuffer = 2 * sliceSize
+	maxUpdates     = 256
+	maxSpareBuffer = 3 * sliceSize
 )
 
 // Update is the next thing for a viewer to do: take the size, if it is not
@@ -46,6 +48,7 @@ func (v *View) Join() *Viewer {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	viewer.queue = []Update{viewer.redraw()}
+	viewer.queued = len(viewer.queue[0].Output)
 	v.viewers[viewer] = struct{}{}
 	return viewer
 }
@@ -93,7 +96,7 @@ func (w *Viewer) fetch() (update Update, ok, closed bool) {
 		last := copy(w.queue, w.queue[1:])
 		w.queue[last] = Update{}
 		w.queue = w.queue[:last]
-		w.queued = max(0, w.queued-len(update.Output))
+		w.queued -= len(update.Output)
 		w.lent = update.Output
 		signal(w.room)
 	default:
@@ -115,24 +118,24 @@ func (w *Viewer) enqueue(output []byte) (full bool) {
 	if w.stale || len(output) == 0 {
 		return false
 	}
-	if w.queued >= queueLimit {
+	if w.queued >= laggardLimit && time.Since(w.laggedAt) < forgiveAfter {
 		w.fallBehind()
 		return false
 	}
-	if len(w.queue) == 0 {
+	if n := len(w.queue); n == 0 || len(w.queue[n-1].Output) >= sliceSize {
 		w.queue, w.spare = append(w.queue, Update{Output: w.spare}), nil
 	}
 	last := &w.queue[len(w.queue)-1]
 	last.Output = append(last.Output, output...)
 	w.queued += len(output)
 	signal(w.ready)
-	return w.queued >= queueLimit && time.Since(w.laggedAt) > forgiveAfter
+	return w.queued >= queueLimit
 }
 
 func (w *Viewer) enqueueSize(size Size) {
 	switch {
 	case w.stale:
-	case len(w.queue) >= maxQueuedSizes:
+	case len(w.queue) >= maxUpdates:
 		w.fallBehind()
 	default:
 		w.queue = append(w.queue, Update{Size: size})
@@ -145,21 +148,25 @@ func (w *Viewer) fallBehind() {
 	signal(w.ready)
 }
 
-func (w *Viewer) isFull() bool {
+// hasRoom reports whether the queue is down to half. If patience is over, it makes room.
+func (w *Viewer) hasRoom(patient bool) bool {
 	w.view.mu.Lock()
 	defer w.view.mu.Unlock()
-	return w.queued >= queueLimit
+	if w.queued > queueLimit/2 && !patient {
+		w.fallBehind()
+	}
+	return w.queued <= queueLimit/2
 }
 
 func awaitRoom(viewers []*Viewer) {
-	deadline := time.NewTimer(patience)
+	deadline, patient := time.NewTimer(patience), true
 	defer deadline.Stop()
 	for _, viewer := range viewers {
-		for viewer.isFull() {
+		for !viewer.hasRoom(patient) {
 			select {
 			case <-viewer.room:
 			case <-deadline.C:
-				return
+				patient = false
 			}
 		}
 	}

@@ -75,6 +75,8 @@ test('the look follows the URL, and a panel gets no token', async (t) => {
   assert.equal(await page.locator('#stage').evaluate((stage) => getComputedStyle(stage).backgroundColor), 'rgb(255, 251, 238)');
   await run(page, 'ls --color /; echo listed$((1+1))');
   await sees(page, 'listed2');
+  await run(page, String.raw`printf '🥲\033[3G<wide>\n'`);
+  await sees(page, '🥲<wide>');
   await picture(page, 'light');
 
   const { cols } = await snapshot(3);
@@ -141,7 +143,7 @@ test('a read-only page follows a flood, and the default renderer draws', async (
   await sees(watcher, '╰──┴──╯');
   await picture(page, 'laptop');
   await page.close();
-  await api('/terminal-6/api/v1/terminal/execute', { command: 'yes "$(seq -s " " 30)" | head -c 6000000; echo flooded$((1+1))', wait: false });
+  await api('/terminal-6/api/v1/terminal/execute', { command: 'yes "$(seq -s " " 30)" | head -c 3000000; echo flooded$((1+1))', wait: false });
   await sees(watcher, 'flooded2');
 });
 

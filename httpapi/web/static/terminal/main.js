@@ -26,6 +26,18 @@ function useWebgl() {
   }
 }
 
+/** The addon's widths date from Unicode 11. Later emoji are wide too, to programs and to the server. */
+function useCurrentWidths() {
+  /** @param {import('@xterm/xterm').IUnicodeVersionProvider} widths */
+  function register(widths) {
+    const dated = widths.wcwidth.bind(widths);
+    widths.wcwidth = (code) => (code > 0x1f300 && /\p{Emoji_Presentation}/u.test(String.fromCodePoint(code)) ? 2 : dated(code));
+    terminal.unicode.register(widths);
+    terminal.unicode.activeVersion = widths.version;
+  }
+  new Unicode11Addon().activate(/** @type {Terminal} */ ({ unicode: { register } }));
+}
+
 function size() {
   const { cols, rows } = fit.proposeDimensions() ?? {};
   return { columns: cols || 80, rows: rows || 24 };
@@ -57,8 +69,9 @@ if (panelUrl) addPanel(panelUrl);
 if (ignored.length > 0) warn(`Ignored ${ignored.join(', ')}: that needs the token in the same URL.`);
 
 applyTheme(terminal, {});
-for (const addon of [fit, new Unicode11Addon(), new WebLinksAddon()]) terminal.loadAddon(addon);
-terminal.unicode.activeVersion = '11';
+terminal.loadAddon(fit);
+terminal.loadAddon(new WebLinksAddon());
+useCurrentWidths();
 terminal.open(area);
 if (wantsWebgl()) useWebgl();
 addShortcuts(terminal, addSearch(terminal));

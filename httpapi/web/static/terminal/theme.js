@@ -41,5 +41,7 @@ export function applyTheme(terminal, server) {
   theme.cursor = color('cursorColor') ?? theme.cursor ?? theme.foreground;
   theme.cursorAccent ??= theme.background;
   terminal.options.theme = theme;
+  // Programs choose their colours for a dark background.
+  if (root.dataset.scheme === 'light') terminal.options.minimumContrastRatio = 4.5;
   root.style.setProperty('--terminal-background', theme.background);
 }
