@@ -33,6 +33,7 @@ const (
 // ttyHello is a viewer's first message. AuthToken is ttyd's name for the token.
 type ttyHello struct {
 	ttySize
+	Backlog   int64  `json:"backlog"`
 	Token     string `json:"token"`
 	AuthToken string `json:"AuthToken"`
 }
@@ -58,7 +59,7 @@ func serveTerminalSocket(x *exchange) error {
 			closeTTY(ctx, socket, err)
 			return
 		}
-		relayTerminal(ctx, socket, viewer, request.Readonly)
+		relayTerminal(ctx, &ttyLink{socket: socket, viewer: viewer, backlog: hello.Backlog, resumed: make(chan struct{}, 1)}, request.Readonly)
 	}, "tty")
 }
 
@@ -86,9 +87,9 @@ type sessionOver string
 
 func (reason sessionOver) Error() string { return string(reason) }
 
-func relayTerminal(ctx context.Context, socket *websocket.Conn, viewer *terminal.Viewer, readonly bool) {
+func relayTerminal(ctx context.Context, link *ttyLink, readonly bool) {
 	relaying, stop := context.WithCancelCause(ctx)
-	link := &ttyLink{socket: socket, viewer: viewer, resumed: make(chan struct{}, 1)}
+	socket, viewer := link.socket, link.viewer
 	heard := make(chan struct{})
 	go func() {
 		defer close(heard)

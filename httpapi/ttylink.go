@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image/color"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -24,6 +25,7 @@ const (
 	ttyResize
 	ttyPause
 	ttyResume
+	ttyDrawn
 )
 
 // The first byte of a frame to the viewer.
@@ -36,7 +38,7 @@ const (
 )
 
 // maxOutputFrame is small enough for a pause to take effect soon.
-const maxOutputFrame = 128 << 10
+const maxOutputFrame = 64 << 10
 
 // ttyPreferences are options of xterm.js, which ttyd's page also takes, and news of our own.
 type ttyPreferences struct {
@@ -48,9 +50,13 @@ type ttyPreferences struct {
 
 // ttyLink carries frames between a socket and a viewer: one goroutine listens, another shows.
 type ttyLink struct {
-	socket  *websocket.Conn
-	viewer  *terminal.Viewer
-	paused  atomic.Bool
+	socket *websocket.Conn
+	viewer *terminal.Viewer
+
+	paused atomic.Bool
+	// A viewer that names a backlog is sent no more while that much is undrawn.
+	backlog int64
+	undrawn atomic.Int64
 	resumed chan struct{}
 
 	frame []byte
@@ -85,12 +91,20 @@ func (l *ttyLink) obey(kind byte, data []byte) error {
 		l.viewer.SetWindow(window.size())
 	case ttyPause, ttyResume:
 		l.paused.Store(kind == ttyPause)
-		select {
-		case l.resumed <- struct{}{}:
-		default:
-		}
+		l.wake()
+	case ttyDrawn:
+		drawn, _ := strconv.ParseInt(string(data), 10, 64)
+		l.undrawn.Add(-drawn)
+		l.wake()
 	}
 	return nil
+}
+
+func (l *ttyLink) wake() {
+	select {
+	case l.resumed <- struct{}{}:
+	default:
+	}
 }
 
 func (l *ttyLink) show(ctx context.Context, readonly bool) error {
@@ -114,6 +128,7 @@ func (l *ttyLink) show(ctx context.Context, readonly bool) error {
 			if err := l.awaitResume(ctx); err != nil {
 				return err
 			}
+			l.undrawn.Add(int64(len(output)))
 			l.send(ttyOutput, output)
 		}
 	}
@@ -121,7 +136,7 @@ func (l *ttyLink) show(ctx context.Context, readonly bool) error {
 }
 
 func (l *ttyLink) awaitResume(ctx context.Context) error {
-	for l.paused.Load() && ctx.Err() == nil {
+	for ctx.Err() == nil && (l.paused.Load() || (l.backlog > 0 && l.undrawn.Load() >= l.backlog)) {
 		select {
 		case <-l.resumed:
 		case <-ctx.Done():

@@ -84,3 +84,15 @@ func TestDroppedFilesBelongToTheSessionsUser(t *testing.T) {
 	assert.Equal(t, "status 0", awaitOnScreen(terminal, `status \d`).Get("match.text").Str)
 	assert.NoDirExists(t, paths[0])
 }
+
+func TestDropOverSSH(t *testing.T) {
+	far, terminal := startSSHD(t), harness.Shared(t).Terminal(t)
+	terminal.Post("/create", far.login()).OK()
+	viewer := joinTTY(t, terminal, "", 120, 30)
+	terminal.Post("/write", harness.JSON{"input": "stty size; grep -rh . ", "enter": false}).OK()
+	droppedPaths(t, terminal.Post("/drop", harness.JSON{"items": []harness.JSON{
+		{"name": "a folder", "items": []harness.JSON{{"name": "é", "b64": []byte("sent afar\n")}}},
+	}}))
+	viewer.send("0\r")
+	viewer.sees("30 120\nsent afar")
+}

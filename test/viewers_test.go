@@ -207,6 +207,8 @@ func TestFloodWithALaggard(t *testing.T) {
 	terminal, _ := screenTerminal(t, "bash")
 	normal, stuck, paused := joinTTY(t, terminal, "", 80, 24), joinTTY(t, terminal, "", 80, 24), joinTTY(t, terminal, "", 80, 24)
 	paused.send("2")
+	metered := dialTTY(t, terminal.Base, "token="+harness.Token, `{"backlog":1000}`)
+	metered.hasSize(80, 24)
 	normal.send("0yes " + strings.Repeat("y", 70) + "\r")
 	const flood = 24 << 20
 	for normal.received < flood {
@@ -220,11 +222,13 @@ func TestFloodWithALaggard(t *testing.T) {
 	})
 	normal.send("0echo calm$((1+1))\r")
 	paused.send("3")
-	for _, viewer := range []*ttyViewer{normal, stuck, paused} {
+	metered.send("4999999999")
+	for _, viewer := range []*ttyViewer{normal, stuck, paused, metered} {
 		viewer.sees("calm2")
 	}
 	assert.Less(t, stuck.received, flood*3/4)
 	assert.Less(t, paused.received, flood/8)
+	assert.Less(t, metered.received, flood/8)
 }
 
 func TestViewerOfARestartingServer(t *testing.T) {

@@ -109,6 +109,9 @@ func (v *Viewer) Type(input []byte) error {
 	if v.readonly || len(input) == 0 {
 		return nil
 	}
+	if string(input) == "\x03" { // Whoever interrupts a flood wants the prompt, not the rest.
+		v.SkipBacklog()
+	}
 	return v.session.shell.Input(input)
 }
 

@@ -149,3 +149,16 @@ func TestIdleViewsAreSmall(t *testing.T) {
 	assert.Less(t, each, 32<<10)
 	runtime.KeepAlive(views)
 }
+
+func TestSkippingKeepsAShortQueue(t *testing.T) {
+	for lines, skipped := range map[int]bool{2 * screen.Scrollback: false, sliceSize: true} {
+		v := blank()
+		viewer := v.Join()
+		v.Write([]byte("first" + strings.Repeat("y\r\n", lines)))
+		viewer.SkipBacklog()
+		v.Close()
+		output, shown := watch(viewer, 0)
+		assert.Equal(t, skipped, !bytes.Contains(output, []byte("first")))
+		assert.Equal(t, v.Snapshot(0).Frame, shown.Frame(0))
+	}
+}

@@ -62,6 +62,16 @@ func (w *Viewer) Leave() {
 	signal(w.room)
 }
 
+// SkipBacklog replaces a long queue with the screen as it will be by then.
+func (w *Viewer) SkipBacklog() {
+	w.view.mu.Lock()
+	defer w.view.mu.Unlock()
+	if w.queued > sliceSize {
+		w.fallBehind()
+		signal(w.room)
+	}
+}
+
 // Next waits for an update, whose output is valid until the next call. It
 // returns io.EOF once the view is closed and everything was fetched.
 func (w *Viewer) Next(ctx context.Context) (Update, error) {

@@ -15,9 +15,9 @@ import { show } from './messages.js';
  * @property {(shell: string) => void} onShell
  */
 
-// The server pauses while the terminal has this many bytes left to draw.
-const pauseAbove = 256 << 10;
-const resumeBelow = 64 << 10;
+// The server sends at most this much that is not drawn yet. Asking it to pause
+// would come too late: megabytes would be on their way, ahead of any prompt.
+const backlog = 96 << 10;
 const inputFrame = 256 << 10;
 const longestRetry = 5000;
 const normalClosure = 1000;
@@ -31,8 +31,7 @@ export class Connection {
   #ended = false;
   #retries = 0;
   #timer = 0;
-  #undrawn = 0;
-  #paused = false;
+  #drawn = 0;
   #error = '';
   #terminal;
   #query;
@@ -54,13 +53,14 @@ export class Connection {
 
   async open() {
     clearTimeout(this.#timer);
-    this.#ended = this.#paused = false;
+    this.#ended = false;
+    this.#drawn = 0;
     this.#error = '';
     this.#page.onState('connecting');
     if (!token()) await askForToken();
     const socket = new WebSocket(socketUrlOf('api/v1/terminal/ws', this.#query), 'tty');
     socket.binaryType = 'arraybuffer';
-    socket.onopen = () => socket.send(JSON.stringify({ ...this.#page.size(), token: token() }));
+    socket.onopen = () => socket.send(JSON.stringify({ ...this.#page.size(), backlog, token: token() }));
     socket.onmessage = ({ data }) => this.#receive(new Uint8Array(data));
     socket.onclose = (event) => this.#closed(event);
     this.#socket = socket;
@@ -103,18 +103,12 @@ export class Connection {
 
   /** @param {Uint8Array} output */
   #draw(output) {
-    this.#undrawn += output.length;
-    this.#pauseIf(this.#undrawn > pauseAbove || this.#paused);
     this.#terminal.write(output, () => {
-      this.#undrawn -= output.length;
-      this.#pauseIf(this.#paused && this.#undrawn > resumeBelow);
+      this.#drawn += output.length;
+      if (this.#drawn < backlog / 4) return;
+      this.#send(`4${this.#drawn}`);
+      this.#drawn = 0;
     });
-  }
-
-  /** @param {boolean} paused */
-  #pauseIf(paused) {
-    if (paused !== this.#paused) this.#send(paused ? '2' : '3');
-    this.#paused = paused;
   }
 
   /** @param {Preferences} preferences */
