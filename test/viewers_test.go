@@ -239,7 +239,9 @@ func TestViewerOfARestartingServer(t *testing.T) {
 	viewer.sees("before2")
 	viewer.send("0\r")
 	viewer.sees("read2")
-	waiting := harness.Async(func() harness.Reply { return at().Post("/wait", harness.JSON{"pattern": "absent", "timeout_ms": 60_000}) })
+	waiting := harness.Async(func() harness.Reply {
+		return at().Post("/wait", harness.JSON{"pattern": "absent", "timeout_ms": 60_000})
+	})
 	harness.Eventually(t, "the wait has begun", func() bool { return automationOf(at()).Get("active_waiters").Int() == 1 })
 	server.Signal(syscall.SIGTERM)
 	viewer.closesWith(websocket.CloseGoingAway)
