@@ -48,12 +48,13 @@ __troupe_prompt() {
 
 __troupe_id= __troupe_status=0 __troupe_options=${__troupe_options-}
 
+# A prompt's markers are valid only once expanded, so printing $PS1 does nothing.
 # Each shell has its own __troupe_hook, which keeps __troupe_prompt last before a
 # prompt, and __troupe_enter, which deals with history and notices of ended jobs.
 if [ -n "${ZSH_VERSION-}" ]; then
   __troupe_dialect=zsh
   __troupe_before=
-  __troupe_after=$'%{\e]'$__troupe_osc$';P;zsh\a%}'
+  __troupe_after=$'%{\e]'$__troupe_osc$';P;%(?.zsh.zsh)\a%}'
   eval '
     __troupe_hook() {
       precmd_functions=(${${precmd_functions-}:#__troupe_prompt} __troupe_prompt)

@@ -137,7 +137,7 @@ func (a *attempt) send() error {
 func (a *attempt) typeLoader(loader string) error {
 	a.prompted, a.touched, a.settled = false, false, time.Now().Add(replyTime)
 	a.echo.holding.Store(true)
-	return a.Terminal.Write([]byte(loader + "\r"))
+	return a.Terminal.Write([]byte(loader + "\n"))
 }
 
 // look arms the shell if it is waiting for a line that no marker has announced.

@@ -91,7 +91,7 @@ func commandScript(job *Job, d dialect) []byte {
 		run += "command " // Otherwise the assignments would outlast eval.
 	}
 	text := `"$__troupe_options"` + Quote(job.Text)
-	const end = "{ __troupe_end; } 2>/dev/null"
+	const end = "{ __troupe_end; set +x; } 2>/dev/null" // In zsh a function cannot turn tracing off.
 	if d == zsh { // It does not export what is assigned for a builtin, and has a block that outlasts Ctrl+C.
 		export := "__troupe_export " + strings.Join(slices.Sorted(maps.Keys(env)), " ") + " && :; "
 		run = "{ " + run + "eval " + Quote(export) + text + " } always { " + end + " }"
