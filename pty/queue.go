@@ -11,6 +11,9 @@ import (
 // inputLimit bounds the input that waits for a program to read it.
 const inputLimit = 32 << 20
 
+// Piece is a size of write that is worth a system call, and that Discard can afford to miss.
+const Piece = 4 << 10
+
 // Queue writes in order to a writer that may block, without blocking its
 // callers. It has a goroutine only while something waits.
 type Queue struct {
@@ -97,13 +100,28 @@ func (q *Queue) add(s step) {
 	}
 }
 
+// next takes a step, with the small writes that follow it joined on.
+func (q *Queue) next() step {
+	s, taken := q.waiting[0], 1
+	for _, more := range q.waiting[1:] {
+		if s.do != nil || more.do != nil || len(s.bytes)+len(more.bytes) > Piece {
+			break
+		}
+		if taken++; taken == 2 {
+			s.bytes = slices.Clip(s.bytes)
+		}
+		s.bytes = append(s.bytes, more.bytes...)
+	}
+	clear(q.waiting[:taken])
+	q.waiting = q.waiting[taken:]
+	return s
+}
+
 func (q *Queue) drain() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for len(q.waiting) > 0 {
-		s := q.waiting[0]
-		q.waiting[0] = step{}
-		q.waiting = q.waiting[1:]
+		s := q.next()
 		q.mu.Unlock()
 		if s.do != nil {
 			s.do()

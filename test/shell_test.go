@@ -174,6 +174,9 @@ func TestCommandTextRunsUnchanged(t *testing.T) {
 			assert.NotZero(t, result.Get("exit_code").Int(), result.Text())
 			assert.NotEmpty(t, result.Get("stdout").Str, result.Text())
 		}
+		sh.run(`printf '\033[6n'`) // Nothing reads the terminal's answer.
+		sh.expect(sh.either("echo $?", "echo $status"), 0, "0\n")
+		assert.Contains(t, sh.run(`echo "$PS1"; echo end`).Get("stdout").Str, "\nend\n")
 		sh.expect("echo alive", 0, "alive\n")
 	})
 }
@@ -188,6 +191,13 @@ func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
 				sh.expect("echo $kept; case $- in *e*) echo strict; esac", 0, "yes\nstrict\n")
 			}
 			sh.expect("echo ok; set +eu", 0, "ok\n")
+		}
+
+		if name == "bash" || name == "zsh" {
+			sh.expect("[ -n \"$ZSH_VERSION\" ] || set -E; set -e; f() { false; echo not reached; }; f; echo nor this", 1, "")
+			sh.expect("echo $kept; set +e", 0, "yes\n")
+			sh.run("set -x")
+			assert.NotContains(t, sh.run("set +x").Get("stdout").Str, "troupe")
 		}
 
 		wait, open := sh.gate()

@@ -86,6 +86,7 @@ func (t *terminal) recover(s *session, state keeper.State) *shell.Past {
 		}
 		if c.finished() {
 			c.job.Output.SealAt(max(0, c.Length-lost))
+			c.inputs = -1 // What was typed under the last server is not known.
 			t.conclude(c)
 		}
 	}

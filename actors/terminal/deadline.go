@@ -96,7 +96,7 @@ func (t *terminal) abort(call *kit.Call, c *command, force bool) {
 	case force:
 		go s.shell.Kill(0)
 	default:
-		go s.shell.Interrupt()
+		go s.shell.Interrupt(c.job)
 	}
 	t.note(c)
 	c.aborters = append(c.aborters, call)

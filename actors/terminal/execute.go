@@ -214,8 +214,8 @@ func (t *terminal) started(id record.ID, offset int64) {
 	t.queue = without(t.queue, c)
 	t.note(c)
 	if c.finished() && t.phase != adopting { // It was withdrawn an instant too late.
-		c.Problem = "the command was interrupted just as it started"
-		go t.session.shell.Interrupt()
+		c.Problem, c.inputs = "the command was interrupted just as it started", t.session.shell.Inputs()
+		go t.session.shell.Interrupt(c.job)
 	}
 }
 

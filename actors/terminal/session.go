@@ -115,7 +115,7 @@ func (t *terminal) pump(s *session, cols, rows int, past *shell.Past) {
 			}
 		})
 	}
-	s.view = view.New(cols, rows, func(answer []byte) { _ = s.terminal.Write(answer) })
+	s.view = view.New(cols, rows, func(answer []byte) { s.shell.Answer(answer) })
 	s.shell = shell.NewSession(shell.Config{
 		Terminal: s.terminal, Host: s.host, Nonce: s.Nonce, Past: past,
 		Listener: shell.Listener{
@@ -133,10 +133,9 @@ func (t *terminal) pump(s *session, cols, rows int, past *shell.Past) {
 	})
 	s.pumped = make(chan struct{})
 	t.session = s
-	keep := context.AfterFunc(t.self.Life(), s.leave)
 	context.AfterFunc(s.life, func() {
-		if s.closed.Load() {
-			keep()
+		if !s.closed.Load() {
+			s.leave()
 		}
 	})
 	go func() {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -128,7 +129,7 @@ func (s schemas) field(f *field) Object {
 	if f.enum != nil {
 		values["enum"] = f.enum
 	}
-	mayBeNull := isNullable(f.Type) || (s.answer && !f.optional && f.Type.Kind() == reflect.Pointer)
+	mayBeNull := isNullable(f.Type) || (s.answer && !strings.Contains(f.Tag.Get("json"), ",omit") && f.Type.Kind() == reflect.Pointer)
 	if name, ok := schema["type"].(string); ok && mayBeNull {
 		schema["type"] = []string{name, "null"}
 	}

@@ -72,7 +72,8 @@ func shapeOf(t reflect.Type) *shape {
 		case member.Anonymous && member.Tag.Get("json") == "":
 			s.addValidator(member.Type, member.Index)
 		case member.IsExported():
-			s.addField(member)
+			// The fields of an embedded pointer are left out with it.
+			s.addField(member, len(member.Index) > 1 && t.Field(member.Index[0]).Type.Kind() == reflect.Pointer)
 		}
 	}
 	s.addValidator(t, nil)
@@ -86,9 +87,9 @@ func (s *shape) addValidator(t reflect.Type, index []int) {
 	}
 }
 
-func (s *shape) addField(member reflect.StructField) {
+func (s *shape) addField(member reflect.StructField, optional bool) {
 	name, options, _ := strings.Cut(member.Tag.Get("json"), ",")
-	f := &field{StructField: member, name: cmp.Or(name, member.Name), optional: strings.Contains(options, "omit")}
+	f := &field{StructField: member, name: cmp.Or(name, member.Name), optional: optional || strings.Contains(options, "omit")}
 	f.rules = parseRules(member.Tag.Get("rule"))
 	switch query, path, body := member.Tag.Get("query"), member.Tag.Get("path"), member.Tag.Get("body"); {
 	case query != "":

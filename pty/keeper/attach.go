@@ -8,6 +8,8 @@ import (
 	"net"
 	"slices"
 	"time"
+
+	"github.com/troupe-project/troupe/pty"
 )
 
 const (
@@ -16,8 +18,6 @@ const (
 	floodSize  = 64 << 10
 	floodSpan  = 20 * time.Millisecond
 	gatherTime = time.Millisecond
-	// inputPiece bounds the write that an interrupt cannot take back.
-	inputPiece = 4 << 10
 )
 
 // attach serves the terminal to a server, in place of any other, until either
@@ -63,7 +63,7 @@ func (h *held) detach(conn net.Conn) {
 func (h *held) obey(kind byte, payload []byte) {
 	switch kind {
 	case frameInput:
-		for piece := range slices.Chunk(payload, inputPiece) {
+		for piece := range slices.Chunk(payload, pty.Piece) {
 			h.input.Put(piece)
 		}
 		h.input.AwaitRoom()

@@ -71,7 +71,7 @@ func (s *Session) mark(m marker, offset int64) {
 		if s.current == nil {
 			s.current = &Job{ID: m.id, Output: &Capture{sealed: true}}
 		}
-		s.current.started = true
+		s.current.started, s.current.startedAt = true, time.Now()
 		s.Started(m.id, offset)
 	case markEnd:
 		if s.current == nil { // Its start may be older than the retained output.

@@ -10,6 +10,7 @@ function __troupe_begin
     set -l last $status
     true >$__troupe
     set -g __troupe_id $argv[1]
+    printf %s $argv[2]
     __troupe_mark "S;$__troupe_id"
     return $last
 end

@@ -8,7 +8,8 @@ __troupe_begin() {
   __troupe_status=$?
   : >|"$__troupe"
   __troupe_id=$1
-  __troupe_enter "$2"
+  \printf %s "$2"
+  __troupe_enter "$3"
   __troupe_mark "S;$1"
   return "$__troupe_status"
 }

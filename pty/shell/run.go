@@ -11,6 +11,8 @@ import (
 const (
 	// inputTime is how long typed input may take to reach the shell.
 	inputTime = 50 * time.Millisecond
+	// launchTime is how long a shell may take to start a program. It loses a Ctrl+C that comes meanwhile.
+	launchTime = 100 * time.Millisecond
 	// replyTime is how long a marker that is due may take, before the shell is looked at.
 	replyTime = time.Second
 	// The foreground is looked at after firstLook, and then ever more rarely.
@@ -77,7 +79,6 @@ func (a *attempt) awaitStart(ctx context.Context) bool {
 }
 
 func (a *attempt) pursue(ctx context.Context) error {
-	_, inTmux := a.Host.(*Tmux)
 	defer a.echo.holding.Store(false)
 	timer := time.NewTimer(firstLook)
 	defer timer.Stop()
@@ -85,8 +86,7 @@ func (a *attempt) pursue(ctx context.Context) error {
 		a.mu.Lock()
 		changed, over := a.changed, a.over
 		started, ended := a.job != nil && a.job.started, a.job != nil && a.job.ended
-		// tmux has other keyboards, whose input does not pass through here.
-		ready := a.prompted && !a.touched && (!inTmux || a.looked)
+		ready := a.prompted && !a.touched && (!a.inTmux || a.looked)
 		a.mu.Unlock()
 
 		withdrawn := ctx.Done()
@@ -121,7 +121,7 @@ func (a *attempt) send() error {
 	a.mu.Lock()
 	d := a.dialect
 	a.mu.Unlock()
-	if err := a.Host.Stage(commandFile, commandScript(a.job, d)); err != nil {
+	if err := a.Host.Stage(commandFile, commandScript(a.job, d, a.inTmux)); err != nil {
 		return err
 	}
 	a.staged, a.looked = true, false
@@ -129,6 +129,9 @@ func (a *attempt) send() error {
 	defer a.mu.Unlock()
 	if a.touched {
 		return nil
+	}
+	if a.answered.Swap(false) || a.inTmux {
+		return a.typeLoader(clearLine + commandLoader)
 	}
 	return a.typeLoader(commandLoader)
 }

@@ -16,8 +16,9 @@ const (
 	commandLoader  = ` . "$__troupe"`
 	armFile        = "troupe"
 	armLoaderStart = " . '/"
-	// clearLine is Ctrl+E and Ctrl+U, for whatever is half typed.
-	clearLine = "\x05\x15"
+	// clearLine is Ctrl+E and Ctrl+U, for whatever is half typed. The space keeps
+	// an empty line from ringing the bell.
+	clearLine = "\x05 \x15"
 	// rememberedLimit bounds the commands that enter the shell's own history.
 	rememberedLimit = 4 << 10
 )
@@ -77,7 +78,12 @@ func Assignments(env map[string]string) string {
 
 // commandScript evaluates the job outside any function, so that what it declares
 // stays. It is one compound command, which the shell reads whole before the file is emptied.
-func commandScript(job *Job, d dialect) []byte {
+// With announce, the shell shows the command itself.
+func commandScript(job *Job, d dialect, announce bool) []byte {
+	shown := "''"
+	if announce {
+		shown = Quote(displayed(job.Text) + "\n")
+	}
 	env := maps.Clone(noPagers)
 	maps.Copy(env, job.Env)
 	run := Assignments(env)
@@ -85,14 +91,14 @@ func commandScript(job *Job, d dialect) []byte {
 		run = "cd -- " + QuotePath(job.Dir) + " && " + run
 	}
 	if d == fish {
-		return fmt.Appendf(nil, "__troupe_begin %d\n%seval %s\n", job.ID, run, Quote(job.Text))
+		return fmt.Appendf(nil, "__troupe_begin %d %s\n%seval %s\n", job.ID, shown, run, Quote(job.Text))
 	}
 	if d == posix {
 		run += "command " // Otherwise the assignments would outlast eval.
 	}
 	text := `"$__troupe_options"` + Quote(job.Text)
 	const end = "{ __troupe_end; set +x; } 2>/dev/null" // In zsh a function cannot turn tracing off.
-	if d == zsh { // It does not export what is assigned for a builtin, and has a block that outlasts Ctrl+C.
+	if d == zsh {                                       // It does not export what is assigned for a builtin, and has a block that outlasts Ctrl+C.
 		export := "__troupe_export " + strings.Join(slices.Sorted(maps.Keys(env)), " ") + " && :; "
 		run = "{ " + run + "eval " + Quote(export) + text + " } always { " + end + " }"
 	} else {
@@ -102,5 +108,5 @@ func commandScript(job *Job, d dialect) []byte {
 	if len(remembered) > rememberedLimit {
 		remembered = ""
 	}
-	return fmt.Appendf(nil, "{ __troupe_begin %d %s && :\n%s\n__troupe_rearm && :; }\n", job.ID, Quote(remembered), run)
+	return fmt.Appendf(nil, "{ __troupe_begin %d %s %s && :\n%s\n__troupe_rearm && :; }\n", job.ID, shown, Quote(remembered), run)
 }

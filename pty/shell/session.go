@@ -28,7 +28,9 @@ type Job struct {
 	// Output is filled by the session.
 	Output *Capture
 
-	started, ended, interrupted bool // Guarded by the session.
+	// These are guarded by the session.
+	started, ended, interrupted bool
+	startedAt                   time.Time
 }
 
 // Listener hears of a session's output, on the goroutine that called Follow.
@@ -64,9 +66,12 @@ type Past struct {
 // Session is a shell on a terminal. Any goroutine may use it.
 type Session struct {
 	Config
+	// tmux has other keyboards and answers queries itself, so its input is not all seen here.
+	inTmux     bool
 	echo       echo
 	lastOutput atomic.Int64
 	inputs     atomic.Int64
+	answered   atomic.Bool
 
 	mu      sync.Mutex
 	changed chan struct{}
@@ -89,6 +94,7 @@ type Session struct {
 func NewSession(config Config) *Session {
 	s := &Session{Config: config, changed: make(chan struct{}), jobs: map[int64]*Job{}}
 	s.echo.textOf = s.textOf
+	_, s.inTmux = s.Host.(*Tmux)
 	if past := s.Past; past != nil {
 		for _, job := range past.Jobs {
 			s.jobs[job.ID] = job
@@ -169,10 +175,26 @@ func (s *Session) Input(p []byte) error {
 	return s.Terminal.Write(p)
 }
 
-// Interrupt presses Ctrl+C.
-func (s *Session) Interrupt() {
-	s.touch(false, true)
-	s.Terminal.Interrupt()
+// Answer types the reply to a program's query. If the program does not read it,
+// it ends up on the shell's next line.
+func (s *Session) Answer(p []byte) {
+	s.answered.Store(true)
+	_ = s.Terminal.Write(p)
+}
+
+// Interrupt presses Ctrl+C, if the job still has the shell.
+func (s *Session) Interrupt(job *Job) {
+	s.mu.Lock()
+	age := time.Since(job.startedAt)
+	s.mu.Unlock()
+	time.Sleep(launchTime - age)
+	s.mu.Lock()
+	running := s.current != nil && s.current.ID == job.ID
+	s.mu.Unlock()
+	if running {
+		s.touch(false, true)
+		s.Terminal.Interrupt()
+	}
 }
 
 // Kill ends the shell and what it has in the foreground, which first gets
