@@ -88,7 +88,7 @@ func TestCommandKeepsItsStatusWhenItsStartIsNoLongerKept(t *testing.T) {
 	server := harness.Start(t, terminalsOnly...)
 	sh := newShell(t, server, "sh", nil)
 	wait, open := sh.gate()
-	id := sh.start("echo begun; "+wait+"; head -c 9000000 /dev/zero; echo end; touch printed; (exit 6)", "begun")
+	id := sh.start("echo begun; "+wait+"; head -c 9000000 /dev/zero | tr '\\0' x; echo end; touch printed; (exit 6)", "begun")
 	server.Signal(syscall.SIGKILL)
 	open()
 	sh.awaitFile("printed")
@@ -97,7 +97,7 @@ func TestCommandKeepsItsStatusWhenItsStartIsNoLongerKept(t *testing.T) {
 	harness.Eventually(t, "the command ends", func() bool { return sh.session().Get("command_history.0.exit_code").Raw == "6" })
 	result := sh.Get("/result/" + id).OK()
 	assert.True(t, result.Get("stdout_truncated").Bool())
-	assert.True(t, strings.HasSuffix(result.Get("stdout").Str, "\x00end\n"))
+	assert.True(t, strings.HasSuffix(result.Get("stdout").Str, "xend\n"))
 }
 
 func TestSessionsOfADeadKeeperAreReportedAndNewOnesWork(t *testing.T) {
