@@ -64,7 +64,7 @@ func (t *Tree) Ask(ctx context.Context, service msg.Service, id int, request any
 	if !t.Runs(service) {
 		return nil, fault.NotFound.New("this server runs no %s; see its --services flag", service)
 	}
-	if t.config.ExitWhenUnused && service != msg.Server {
+	if _, releases := request.(msg.ReleaseServer); t.config.ExitWhenUnused && !releases {
 		if !t.door.enter() {
 			return nil, errLeaving
 		}

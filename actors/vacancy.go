@@ -17,7 +17,7 @@ const (
 	vacancyLooks    = 3
 )
 
-var errLeaving = fault.Unavailable.New("the server is exiting, since nothing is left in it; try again")
+var errLeaving = fault.Unavailable.New("the server is exiting, since nothing is left in it; try again").With("reason", "exiting")
 
 // door counts requests on their way to the services, so that an empty server
 // can shut it knowing that none has slipped in. No actor owns it.

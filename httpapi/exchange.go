@@ -34,6 +34,7 @@ type exchange struct {
 var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Health.Operation:      serveHealth,
 	api.MCP.Operation:         serveMCP,
+	api.RunCommand.Operation:  serveCommand,
 	api.Ready.Operation:       serveReady,
 	api.Prometheus.Operation:  servePrometheus,
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,

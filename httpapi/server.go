@@ -25,8 +25,8 @@ type Config struct {
 	PublicURL string
 	// RequestTimeout bounds each request that has no deadline of its own.
 	RequestTimeout time.Duration
-	// MCP answers /mcp, for callers who have been admitted.
-	MCP http.Handler
+	// MCP and Commands answer the operations that are made of other ones, for callers who have been admitted.
+	MCP, Commands http.Handler
 }
 
 const (

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -79,6 +80,20 @@ func TestTheServerLivesAsLongAsItsBrowser(t *testing.T) {
 	}
 	require.Contains(t, c.Browser("status").OK(), "Tabs (10)")
 	require.Contains(t, c.Run("status").OK(), "serving on "+daemonSocket(c), "it has no port")
+
+	// The server runs simple commands, before the program's libraries have initialised; also slow ones.
+	quick := c.With("GODEBUG=inittrace=1").Browser("--who=1", "eval", "'é'.repeat(300000)")
+	require.Equal(t, strings.Repeat("é", 300000), quick.OK())
+	if runtime.GOOS == "linux" {
+		require.NotContains(t, quick.Stderr, "init regexp")
+		require.NotContains(t, quick.Stderr, "init net/http ")
+	}
+	require.Equal(t, "1", c.Browser("--who=1", "eval", "window.runs = (window.runs ?? 0) + 1; new Promise((done) => setTimeout(() => done(runs), 1200))").OK())
+	c.Browser("--who=1", "eval", "throw new Error('\\x1b[2J')").Fails(1, "\uFFFD[2J")
+	c.Browser("--who=1", "take_screenshot", "mine.png").OK()
+	require.FileExists(t, filepath.Join(c.Dir, "mine.png"))
+	require.Equal(t, "2", c.Given("1 + 1").Browser("--who=1", "eval", "--stdin").OK())
+	c.Browser("--who=1", "click", "nothing").Fails(1, "fits no element")
 
 	pid := daemonPid(c)
 	c.With(fmt.Sprint("TROUPE_DAEMON_PID=", pid)).Browser("--engine", "system", "--who=1", "eval", `document.cookie = "login=kept"`).OK()

@@ -93,6 +93,7 @@ func TestMCPOverHTTP(t *testing.T) {
 	server, site := harness.Start(t, "--chromium", "chromium-headless-shell"), harness.NewSite(t)
 	root, browser := server.API(t), server.At(t, "browser", 0, "")
 	root.Do("POST", "/mcp", "{}", "Authorization", "").Fails(401, "UNAUTHORIZED")
+	root.Post("/api/v1/server/command", "\x00get_text\x00").Fails(403, "FORBIDDEN")
 	root.Post("/mcp", strings.Repeat(" ", 17<<20)).Fails(413, "PAYLOAD_TOO_LARGE")
 
 	var agents [2]mcpClient

@@ -50,7 +50,7 @@ type ServerReleased struct {
 	Exiting bool `json:"exiting"`
 }
 
-// MCPMessage is a message of the Model Context Protocol.
-type MCPMessage struct {
+// Opaque is a request whose body the edge hands over as it is.
+type Opaque struct {
 	Body io.Reader `json:"-" body:"stream"`
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cmd/troupe/cli"
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
 	"github.com/troupe-project/troupe/cmd/troupe/link"
 	"github.com/troupe-project/troupe/cmd/troupe/mcp"
@@ -88,6 +89,7 @@ func serve(s settings) error {
 	}
 	s.actors.URL = url
 
+	s.edge.Commands = cli.Deputy(link.Own(dir))
 	s.edge.MCP = mcp.Handler(mcp.Options{
 		Session: drive.Session{Server: link.Own(dir), Engine: drive.AnyEngine, Headless: true},
 		Browser: s.actors.RunBrowsers, Terminal: s.actors.RunTerminals,

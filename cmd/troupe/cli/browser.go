@@ -4,14 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
-
-	"github.com/spf13/cobra"
 
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
 	"github.com/troupe-project/troupe/cmd/troupe/model"
@@ -35,13 +32,13 @@ var browserOptions = []drive.Parameter{
 	{Name: "browser_id", Doc: "Drive this instance in place of 0."},
 }
 
-func browserCommand() *cobra.Command {
+func browserFamily() family {
 	return family{
 		name: "browser", summary: "Drive a real browser, which stays open between commands",
 		functions: slices.Concat(drive.BrowserFunctions, tabFunctions, []*drive.Function{
 			taskFunction, importFunction, drive.Define("status", "Describe the server and the browser.", status), closeFunction,
 		}),
-		options: browserOptions, short: map[string]string{"-t": "tab"},
+		options: slices.Concat(browserOptions, commonOptions), short: map[string]string{"-t": "tab", "-h": "help"},
 		otherwise: func(word string) *drive.Function {
 			// Some scripts have no spaces.
 			if strings.ContainsFunc(strings.TrimSpace(word), func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }) {
@@ -51,11 +48,11 @@ func browserCommand() *cobra.Command {
 		},
 		prepare: prepareBrowser,
 		footer:  "Exit codes: 1 failed, 2 usage, 3 no browser or no such tab, 4 tab held by another, 5 no model key, 6 another engine is running.",
-	}.command()
+	}
 }
 
 func prepareBrowser(ctx context.Context, s *drive.Session, function *drive.Function, w words) (err error) {
-	s.Tab, s.Who, s.Headless = w.take("tab"), cmp.Or(w.take("who"), os.Getenv("TROUPE_WHO")), w.takeSwitch("headless")
+	s.Tab, s.Who, s.Headless = w.take("tab"), cmp.Or(w.take("who"), s.Who), w.takeSwitch("headless")
 	s.OpensFiles, s.Model = true, model.Find
 	if s.BrowserID, err = strconv.Atoi(cmp.Or(w.take("browser_id"), "0")); err != nil || s.BrowserID < 0 {
 		return fault.Usage.New("--browser-id takes the number of an instance, like 1")

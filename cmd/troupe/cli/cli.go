@@ -21,7 +21,7 @@ import (
 
 // Commands returns the commands, to add to the root.
 func Commands() []*cobra.Command {
-	return []*cobra.Command{browserCommand(), terminalCommand(), mcpCommand(), authCommand(), doctorCommand(), versionCommand(), skillCommand()}
+	return []*cobra.Command{browserFamily().command(), terminalCommand(), mcpCommand(), authCommand(), doctorCommand(), versionCommand(), skillCommand()}
 }
 
 // exitCodes has each fault whose exit code is not 1.
@@ -62,11 +62,7 @@ var nextSteps = map[fault.Code]string{
 	fault.UnexpectedDialog: "to answer it, click with --dialog accept",
 }
 
-// report tells of a failure on standard error.
-func report(err error, asJSON bool) error {
-	if _, told := errors.AsType[Exit](err); told || err == nil {
-		return err
-	}
+func failureText(err error, asJSON bool) string {
 	f := fault.From(err)
 	message := err.Error()
 	if step := nextSteps[f.Code]; step != "" {
@@ -77,37 +73,45 @@ func report(err error, asJSON bool) error {
 	if asJSON {
 		message = drive.JSON(api.Failure{Error: err.Error(), Code: f.Code.Name, Details: f.Details})
 	}
-	note(message)
-	return Exit(ExitCode(err))
+	return message
 }
 
 // note prints a remark on standard error.
 func note(text string) { printLine(os.Stderr, text) }
 
-func show(result drive.Result, asJSON bool) {
+func resultText(result drive.Result, asJSON bool) string {
 	switch {
 	case !asJSON:
-		printLine(os.Stdout, result.Text)
+		return result.Text
 	case result.Answer == nil:
-		printLine(os.Stdout, drive.JSON(map[string]string{"text": result.Text}))
+		return drive.JSON(map[string]string{"text": result.Text})
 	default:
-		printLine(os.Stdout, drive.JSON(result.Answer))
+		return drive.JSON(result.Answer)
 	}
 }
 
-// printLine keeps a page's text from steering the terminal that it is printed on.
 func printLine(to *os.File, text string) {
 	if isTerminal(to) {
-		text = strings.Map(func(r rune) rune {
-			if unicode.IsControl(r) && r != '\n' && r != '\t' {
-				return unicode.ReplacementChar
-			}
-			return r
-		}, strings.ReplaceAll(text, "\r\n", "\n"))
+		text = harmless(text)
 	}
-	if text != "" {
-		fmt.Fprintln(to, strings.TrimSuffix(text, "\n"))
+	fmt.Fprint(to, asLine(text))
+}
+
+func asLine(text string) string {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return text
 	}
+	return text + "\n"
+}
+
+// harmless keeps a page's text from steering the terminal that it is printed on.
+func harmless(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"strings"
 
@@ -37,14 +37,18 @@ var commonOptions = []drive.Parameter{
 }
 
 func (f family) command() *cobra.Command {
-	f.options = append(f.options, commonOptions...)
-	f.short["-h"] = "help"
 	command := &cobra.Command{
 		Use: f.name + " FUNCTION [ARGUMENTS]", Short: f.summary, DisableFlagParsing: true, ValidArgsFunction: f.complete,
 		RunE: func(command *cobra.Command, args []string) error {
-			asJSON := false
-			err := f.run(command.Context(), args, &asJSON)
-			return report(err, asJSON)
+			call, err := f.parse(args)
+			if err == nil {
+				err = f.run(command.Context(), call)
+			}
+			if _, told := errors.AsType[Exit](err); told || err == nil {
+				return err
+			}
+			note(failureText(err, call.asJSON))
+			return Exit(ExitCode(err))
 		},
 	}
 	command.SetHelpFunc(func(*cobra.Command, []string) { printLine(os.Stdout, f.help()) })
@@ -64,10 +68,18 @@ func (f family) choose(args []string) (function *drive.Function, rest []string) 
 	return f.otherwise(args[0]), args
 }
 
-func (f family) run(ctx context.Context, args []string, asJSON *bool) error {
+// invocation is a command line that has been understood. It asks for help, or else for a function.
+type invocation struct {
+	help     string
+	function *drive.Function
+	words    words
+	asJSON   bool
+}
+
+func (f family) parse(args []string) (invocation, error) {
 	leading, err := grammar{parameters: f.leadingFlags(), short: f.short, verbatim: true}.read(args)
 	if err != nil {
-		return fault.Usage.New("%w\nRun 'troupe %s help' to list functions and flags.", err, f.name)
+		return invocation{}, fault.Usage.New("%w\nRun 'troupe %s help' to list functions and flags.", err, f.name)
 	}
 	args, help := leading.positional, leading.takeSwitch("help")
 	if len(args) > 0 && args[0] == "help" {
@@ -76,23 +88,27 @@ func (f family) run(ctx context.Context, args []string, asJSON *bool) error {
 	function, args := f.choose(args)
 	switch {
 	case function == nil && len(args) == 0:
-		printLine(os.Stdout, f.help())
-		return nil
+		return invocation{help: f.help()}, nil
 	case function == nil:
-		return f.errUnknown(args[0])
+		return invocation{}, f.errUnknown(args[0])
 	}
-	w, err := grammar{parameters: append(function.Parameters(), f.options...), short: f.short, verbatim: function == f.verbatim}.read(args)
+	own := grammar{parameters: append(function.Parameters(), f.options...), short: f.short, verbatim: function == f.verbatim}
+	w, err := own.read(args)
 	if w.takeSwitch("help") || help {
-		printLine(os.Stdout, f.describe(function))
-		return nil
+		return invocation{help: f.describe(function)}, nil
 	}
-	maps.Copy(leading.flags, w.flags)
-	w.flags = leading.flags
-	*asJSON = w.takeSwitch("json")
+	for name, values := range leading.flags {
+		if _, known := own.find(name); !known {
+			err = fault.Usage.New("unknown flag %s", flagOf(name))
+		} else if !w.flags.Has(name) {
+			w.flags[name] = values
+		}
+	}
+	call := invocation{function: function, words: w, asJSON: w.takeSwitch("json")}
 	if err != nil {
-		return f.errUsage(function, err)
+		return call, f.errUsage(function, err)
 	}
-	return f.call(ctx, function, w, *asJSON)
+	return call, nil
 }
 
 // leadingFlags may stand before the function's name.
@@ -103,35 +119,37 @@ func (f family) leadingFlags() []drive.Parameter {
 	return append(taskFunction.Parameters(), f.options...)
 }
 
-func (f family) call(ctx context.Context, function *drive.Function, w words, asJSON bool) error {
-	options := words{flags: maps.Clone(w.flags)}
-	for name := range options.flags {
-		if _, shared := (grammar{parameters: f.options}).find(name); shared {
-			continue
-		}
-		if _, own := (grammar{parameters: function.Parameters()}).find(name); !own {
-			return f.errUsage(function, fault.Usage.New("unknown flag %s", flagOf(name)))
-		}
-	}
-	arguments, err := w.arguments(function)
-	if err != nil {
-		return f.errUsage(function, err)
+// run carries out an invocation in this process, and prints its result.
+func (f family) run(ctx context.Context, call invocation) error {
+	if call.function == nil {
+		printLine(os.Stdout, call.help)
+		return nil
 	}
 	server, err := link.Find()
 	if err != nil {
 		return err
 	}
-	session := &drive.Session{Server: server, Note: note}
-	if f.prepare != nil {
-		if err := f.prepare(ctx, session, function, options); err != nil {
-			return err
-		}
+	if err := awaitDeputy(ctx, server); err != nil {
+		return err
 	}
-	result, err := function.Call(context.WithValue(ctx, jsonKey{}, asJSON), session, arguments)
-	if _, hasOwnCode := err.(Exit); err == nil || (hasOwnCode && result.Answer != nil) { //nolint:errorlint // An Exit is never wrapped.
-		show(result, asJSON)
+	result, err := f.call(ctx, &drive.Session{Server: server, Who: os.Getenv("TROUPE_WHO"), Note: note}, call)
+	if _, hasOwnCode := errors.AsType[Exit](err); err == nil || (hasOwnCode && result.Answer != nil) {
+		printLine(os.Stdout, resultText(result, call.asJSON))
 	}
 	return err
+}
+
+func (f family) call(ctx context.Context, session *drive.Session, call invocation) (drive.Result, error) {
+	arguments, err := call.words.arguments(call.function)
+	if err != nil {
+		return drive.Result{}, f.errUsage(call.function, err)
+	}
+	if f.prepare != nil {
+		if err := f.prepare(ctx, session, call.function, call.words); err != nil {
+			return drive.Result{}, err
+		}
+	}
+	return call.function.Call(context.WithValue(ctx, jsonKey{}, call.asJSON), session, arguments)
 }
 
 // jsonKey marks a context whose function prints nothing but its result.

@@ -35,8 +35,8 @@ func terminalCommand() *cobra.Command {
 			run, drive.Define("attach", "Work in a terminal from this one. Ctrl+] leaves it running.", attach).WithoutDeadline(),
 			drive.ListShells, drive.SendKeys, drive.ReadScreen, drive.KillShell,
 		},
-		options: []drive.Parameter{{Name: "terminal", Doc: "The terminal's number."}},
-		short:   map[string]string{"-t": "terminal"}, verbatim: run,
+		options: append([]drive.Parameter{{Name: "terminal", Doc: "The terminal's number."}}, commonOptions...),
+		short:   map[string]string{"-t": "terminal", "-h": "help"}, verbatim: run,
 	}.command()
 }
 

@@ -38,6 +38,8 @@ type Function struct {
 	Summary string
 	// Untimed functions wait for a person, or have a limit of their own.
 	Untimed bool
+	// UsesFiles functions read or write files of their caller's.
+	UsesFiles bool
 
 	arguments reflect.Type
 	run       func(*Session, context.Context, any) (Result, error)
@@ -65,6 +67,11 @@ func Define[Arguments any](name, summary string, run func(*Session, context.Cont
 // WithoutDeadline marks the function as Untimed.
 func (f *Function) WithoutDeadline() *Function {
 	f.Untimed = true
+	return f
+}
+
+func (f *Function) withFiles() *Function {
+	f.UsesFiles = true
 	return f
 }
 

@@ -25,8 +25,8 @@ var BrowserFunctions = []*Function{
 	Define("count_elements_by_selector", "Count the elements that match.", (*Session).count),
 	Define("extract_data", "Read the text of every element that matches, one a line.", (*Session).extract),
 	Define("get_console_logs", "Read the page's latest console lines.", (*Session).console),
-	Define("take_screenshot", "Save a picture of the page, and print where.", (*Session).saveScreenshot),
-	Define("pdf", "Save the page as a PDF, and print where.", (*Session).savePDF),
+	Define("take_screenshot", "Save a picture of the page, and print where.", (*Session).saveScreenshot).withFiles(),
+	Define("pdf", "Save the page as a PDF, and print where.", (*Session).savePDF).withFiles(),
 
 	Define("click", "Click an element, once it is visible, still and uncovered.", (*Session).click),
 	Define("double_click", "Double-click an element.", pointing("Double-clicked", web.Action{Kind: web.DoubleClick})),
@@ -41,8 +41,8 @@ var BrowserFunctions = []*Function{
 	Define("keyboard_press", "Press a key or a shortcut. Select-all, Backspace and Delete need a text field in focus.", (*Session).keyboardPress),
 	Define("select_option", "Choose in a dropdown list.", (*Session).selectOption),
 	Define("check_checkbox", "Tick or clear a checkbox, a switch or a radio button.", (*Session).check),
-	Define("upload_file", "Give files to a file input, or to a button that opens a file chooser.", (*Session).upload),
-	Define("upload_file_by_selector", "Give files to the element that a CSS selector matches.", (*Session).uploadBySelector),
+	Define("upload_file", "Give files to a file input, or to a button that opens a file chooser.", (*Session).upload).withFiles(),
+	Define("upload_file_by_selector", "Give files to the element that a CSS selector matches.", (*Session).uploadBySelector).withFiles(),
 	Define("scroll", "Scroll what is in the middle of the viewport.", (*Session).scroll),
 
 	Define("wait_for_element", "Wait until an element is shown.", (*Session).waitForElement),
@@ -50,13 +50,13 @@ var BrowserFunctions = []*Function{
 	Define("wait", "Wait for some seconds.", (*Session).wait),
 
 	Define("eval", "Run JavaScript in the page, and give its value.", (*Session).eval),
-	Define("run_page_script", "Run a JavaScript file in the page, and give its value.", (*Session).runScript),
+	Define("run_page_script", "Run a JavaScript file in the page, and give its value.", (*Session).runScript).withFiles(),
 	Define("set_viewport", "Resize every page of the browser.", (*Session).setViewport),
 	Define("list_pages", "List the browser's pages, popups included, each with its index.", (*Session).listPages),
 	Define("switch_page", "Work in another page from now on, such as a popup.", (*Session).switchPage),
 	Define("cookies", "List the page's cookies.", (*Session).cookies),
-	Define("save_state", "Save cookies and local storage, in Playwright's format.", (*Session).saveState),
-	Define("save_download", "Save a file that the page has downloaded.", (*Session).saveDownload),
+	Define("save_state", "Save cookies and local storage, in Playwright's format.", (*Session).saveState).withFiles(),
+	Define("save_download", "Save a file that the page has downloaded.", (*Session).saveDownload).withFiles(),
 }
 
 // Named returns the function of a name, or nil.

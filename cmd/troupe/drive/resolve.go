@@ -44,13 +44,21 @@ func (s *Session) resolve(ctx context.Context, description, action string) (reso
 	if target, ok := literalTarget(description); ok {
 		return resolved{target, description}, nil
 	}
-	found, err := s.search(ctx, description, action, renderTime)
+	patience := renderTime
+	if s.Deputy {
+		// The caller will wait, before it asks its model.
+		patience = 0
+	}
+	found, err := s.search(ctx, description, action, patience)
 	if err != nil {
 		return resolved{}, err
 	}
 	if len(found.matches) == 1 {
 		element := found.matches[0]
 		return resolved{web.Target{Ref: element.Ref, SnapshotID: found.snapshotID}, match.Label(element)}, nil
+	}
+	if s.Deputy {
+		return resolved{}, ErrCallerNeeded
 	}
 	if s.Model != nil {
 		switch m, err := s.Model(); {

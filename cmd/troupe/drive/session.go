@@ -33,9 +33,15 @@ type Session struct {
 	// Shell is the caller's own terminal, if it may have one.
 	Shell *OwnShell
 
+	// Deputy says that the server is acting for the caller, and fails with ErrCallerNeeded where it cannot.
+	Deputy bool
+
 	// activity is the function that is running.
 	activity string
 }
+
+// ErrCallerNeeded says that a function has done nothing, and needs its caller's environment or files.
+var ErrCallerNeeded = errors.New("only the caller's own process can do this")
 
 // OwnShell remembers a caller's terminal from one call to the next.
 type OwnShell struct {

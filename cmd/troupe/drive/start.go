@@ -86,6 +86,9 @@ func (s *Session) checkEngine(meta msg.Metadata) error {
 // Start starts the server and the browser, unless they are running.
 func (s *Session) Start(ctx context.Context) error {
 	meta, err := s.Describe(ctx)
+	if fault.NothingOpen.Is(err) && s.Deputy {
+		return ErrCallerNeeded
+	}
 	if fault.NothingOpen.Is(err) {
 		defer time.AfterFunc(slowStart, func() {
 			s.Note("The browser is still starting. If none is installed, Chrome for Testing is being downloaded, once; the server's log shows how far")

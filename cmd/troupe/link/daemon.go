@@ -33,8 +33,8 @@ const (
 func (s *Server) Starting(ctx context.Context, call func() error) (err error) {
 	for attempt := 0; ; attempt++ {
 		err = call()
-		leaving := s.IsLocal() && s.pinned == 0 && (fault.Unavailable.Is(err) || fault.BrowserDisconnected.Is(err))
-		if attempt == startAttempts || (!fault.NoServer.Is(err) && !leaving) {
+		gone := fault.NoServer.Is(err) || fault.Unavailable.Is(err) || fault.BrowserDisconnected.Is(err)
+		if !gone || !s.IsLocal() || s.pinned != 0 || attempt == startAttempts {
 			return err
 		}
 		if err := s.start(ctx); err != nil {

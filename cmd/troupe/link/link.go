@@ -128,14 +128,16 @@ func (s *Server) explain(err error) error {
 	failure, ok := errors.AsType[*url.Error](err)
 	absent := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ECONNREFUSED)
 	switch {
+	case s.IsLocal() && fault.Unavailable.Is(err) && fault.From(err).Details["reason"] == "exiting":
+		return s.errNoServer()
 	case !ok:
 		return err
 	case !s.IsLocal():
 		return fault.Unavailable.New("the server at %s gave no answer (%w); check TROUPE_URL, and that it is running", s.URL, failure.Err)
-	case absent && s.pinned != 0:
+	case absent && s.pinned != 0 && s.pinned != os.Getpid():
 		return s.errUnpinned()
 	case absent:
-		return fault.NoServer.New("no server is running in %s; start one with `troupe serve`", s.Home)
+		return s.errNoServer()
 	case errors.Is(err, syscall.EAGAIN):
 		// Nobody takes connections from the socket's backlog.
 		return s.errNotAnswering()
@@ -144,6 +146,10 @@ func (s *Server) explain(err error) error {
 	default:
 		return fault.Unavailable.New("the server went away before it answered (%w); see %s, and try again", failure.Err, s.Home.Log())
 	}
+}
+
+func (s *Server) errNoServer() error {
+	return fault.NoServer.New("no server is running in %s; start one with `troupe serve`", s.Home)
 }
 
 func (s *Server) errNotAnswering() error {

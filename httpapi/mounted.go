@@ -8,10 +8,21 @@ import (
 	"strings"
 
 	"github.com/valyala/fasthttp"
+
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
-// serveMCP hands the request to Config.MCP, and cancels it when the caller hangs up.
-func serveMCP(x *exchange) error {
+func serveMCP(x *exchange) error { return x.handOver(x.server.config.MCP) }
+
+func serveCommand(x *exchange) error {
+	if !x.caller().Local {
+		return fault.Forbidden.New("commands are taken over the server's Unix socket alone; call the API, or set TROUPE_URL")
+	}
+	return x.handOver(x.server.config.Commands)
+}
+
+// handOver lets a handler answer the request, and cancels it when the caller hangs up.
+func (x *exchange) handOver(handler http.Handler) error {
 	body, err := io.ReadAll(x.body)
 	if err != nil {
 		return err
@@ -20,7 +31,7 @@ func serveMCP(x *exchange) error {
 	defer cancel()
 	defer watchHangUp(x.http.Conn(), cancel)()
 	// Not fasthttpadaptor: the handler keeps headers past the request, whose bytes are then reused.
-	request, err := http.NewRequestWithContext(ctx, string(x.http.Method()), "/mcp", bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, string(x.http.Method()), "/", bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -30,7 +41,7 @@ func serveMCP(x *exchange) error {
 		}
 	}
 	answer := bufferedAnswer{x.http, http.Header{}}
-	x.server.config.MCP.ServeHTTP(answer, request)
+	handler.ServeHTTP(answer, request)
 	for name := range answer.header {
 		x.http.Response.Header.Set(name, answer.header.Get(name))
 	}
