@@ -123,6 +123,10 @@ func TestAFrozenServerIsClosedByForce(t *testing.T) {
 	c.Browser("--engine", "system", "go_to", "about:blank").Fails(6, build)
 
 	require.NoError(t, syscall.Kill(daemonPid(c), syscall.SIGSTOP))
+	harness.Eventually(t, "it has stopped", func() bool {
+		state, _ := exec.Command("ps", "-o", "state=", "-p", strconv.Itoa(daemonPid(c))).Output()
+		return strings.HasPrefix(string(state), "T")
+	})
 	require.Contains(t, c.Browser("close").OK(), "by force")
 	require.NoFileExists(t, daemonSocket(c))
 	c.Browser("status").Fails(3)
@@ -160,4 +164,13 @@ func TestAWindowOpensOnTheCallersDesktop(t *testing.T) {
 	require.Contains(t, c.Browser("--headless", "get_title").Stderr, "--headless has no effect")
 	c.Browser("close").OK()
 	require.FileExists(t, daemonSocket(c), "a shell is left in it")
+}
+
+func TestTheEngineMayBeFirefox(t *testing.T) {
+	t.Parallel()
+	c := harness.NewCLI(t)
+	c.Browser("--engine", "firefox", "go_to", harness.NewSite(t).Page("/", `<button onclick="document.title = navigator.userAgent">Go</button>`)).OK()
+	c.Browser("click", "Go").OK()
+	require.Contains(t, c.Browser("--engine=firefox", "get_title").OK(), "Firefox")
+	c.Browser("--engine", "system", "get_title").Fails(6, "firefox")
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
 	"github.com/troupe-project/troupe/cmd/troupe/model"
 	"github.com/troupe-project/troupe/cmd/troupe/task"
@@ -89,15 +90,15 @@ func closeBrowser(s *drive.Session, ctx context.Context, _ drive.None) (drive.Re
 	if s.Tab != "" {
 		return s.CloseTab(ctx)
 	}
-	killed, err := s.Server.KillIfFrozen(ctx)
+	var stopped msg.Changed
+	killed, err := s.Server.OrKill(ctx, func() (err error) {
+		stopped, err = s.StopBrowser(ctx)
+		return err
+	})
 	if killed {
 		return drive.Result{Text: "The server was not answering, and was stopped by force"}, err
 	}
-	if err != nil && !fault.NoServer.Is(err) {
-		return drive.Result{}, err
-	}
-	stopped, err := s.StopBrowser(ctx)
-	if fault.NothingOpen.Is(err) {
+	if fault.NoServer.Is(err) || fault.NothingOpen.Is(err) {
 		return drive.Result{Text: "No browser is open"}, nil
 	}
 	return drive.Result{Text: "Browser closed", Answer: stopped}, err

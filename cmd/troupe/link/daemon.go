@@ -135,15 +135,16 @@ func (s *Server) Release(ctx context.Context) error {
 	return err
 }
 
-// KillIfFrozen stops a local server that does not answer, and removes what it leaves.
-func (s *Server) KillIfFrozen(ctx context.Context) (killed bool, err error) {
+// OrKill runs call, unless a local server is frozen or freezes meanwhile. Then it
+// stops that server by force, and removes what it leaves.
+func (s *Server) OrKill(ctx context.Context, call func() error) (killed bool, err error) {
 	pid := s.recordedPid()
-	if _, err := s.Status(ctx, frozenAfter); !s.IsLocal() || !fault.NotAnswering.Is(err) {
-		return false, err
+	if _, err = s.Status(ctx, frozenAfter); err == nil {
+		err = call()
 	}
 	// Only while the pid still holds the folder is it certain to be that server's.
-	if pid <= 0 || s.recordedPid() != pid || !s.claimed() {
-		return false, s.errNotAnswering()
+	if !fault.NotAnswering.Is(err) || !s.IsLocal() || pid <= 0 || s.recordedPid() != pid || !s.claimed() {
+		return false, err
 	}
 	// Removed first, so that a successor's socket is never touched.
 	_ = os.Remove(s.Home.Socket())
