@@ -48,8 +48,9 @@ func needsCaller(call invocation) bool {
 
 // awaitDeputy waits for a command that the server is running, if there is one. It
 // returns nil if the command is still this process's to run.
-func awaitDeputy(ctx context.Context, server *link.Server) error {
-	if quick.Sent == 0 {
+func awaitDeputy(ctx context.Context, server *link.Server, call invocation) error {
+	// What the server would only decline, such as close, does not wait for a frozen one.
+	if quick.Sent == 0 || needsCaller(call) {
 		return nil
 	}
 	// Non-blocking, so that closing it ends a read.

@@ -129,7 +129,7 @@ func (f family) run(ctx context.Context, call invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitDeputy(ctx, server); err != nil {
+	if err := awaitDeputy(ctx, server, call); err != nil {
 		return err
 	}
 	result, err := f.call(ctx, &drive.Session{Server: server, Who: os.Getenv("TROUPE_WHO"), Note: note}, call)
