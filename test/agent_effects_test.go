@@ -125,6 +125,8 @@ func fileCases(_ *testing.T, l loop) {
 		for _, name := range []string{"a.png,image/png", "b é.txt,text/plain", "c.pdf,application/pdf"} {
 			l.wait(JSON{"kind": "text", "text": fmt.Sprintf("%s,true,%x", name, sha256.Sum256(data))}).OK()
 		}
+		l.act("upload", css("#pick"), JSON{"files": []JSON{}}).OK()
+		assert.Equal(t, "0", l.eval(`pick.files.length`))
 		l.timesOut("/action", JSON{"action": "upload", "target": css("p"), "files": []JSON{file("d")}}, "opened none")
 	})
 
@@ -133,7 +135,7 @@ func fileCases(_ *testing.T, l loop) {
 			w.Header().Set("Content-Disposition", "attachment; filename=report.bin")
 			w.Write(data)
 		})
-		l.show(`<a href="/report">report.bin</a> <a href="/report" target="_blank" id="blank">New tab</a>
+		l.show(`<a href="/report">report.bin</a>
 			<button onclick="Object.assign(document.createElement('a'), {download: 'blob.txt', href: window.URL.createObjectURL(new Blob(['made here']))}).click()">blob.txt</button>`)
 		for name, content := range map[string]string{"report.bin": string(data), "blob.txt": "made here"} {
 			started := l.act("click", JSON{"text": name}).OK().Get("downloads")

@@ -4,14 +4,12 @@ import (
 	"context"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
-
-// maxFrameDepth is how deep frames within frames are followed.
-const maxFrameDepth = 16
 
 // Why a ref is stale.
 const (
@@ -158,6 +156,7 @@ func persist(ctx context.Context, try func(known string) (obstacle string, err e
 		switch obstacle, err := try(known); {
 		case documentLost(err):
 			known = "the page is navigating"
+			time.Sleep(retryPause)
 		case err != nil:
 			return known, err
 		case obstacle == "":

@@ -31,6 +31,7 @@ type listing struct {
 	Elements []web.Element
 	// Frames are the refs of the iframes whose controls are to be listed too.
 	Frames []int
+	Cut    string
 
 	tokens map[string]string
 }
@@ -62,7 +63,7 @@ func (a *Agent) Query(ctx context.Context, query web.Query) (web.Elements, error
 		}
 		found.tokens[""] = top.Document
 		id := a.admit(&observation{document: before.Document, url: top.URL, tokens: found.tokens})
-		answer = web.Elements{Count: found.Count, Elements: found.Elements, SnapshotID: id}
+		answer = web.Elements{Count: found.Count, Elements: found.Elements, SnapshotID: id, Cut: found.Cut}
 		return "", nil
 	})
 	return answer, timedOut(err, "query", "for the elements", obstacle)
@@ -116,20 +117,15 @@ func list(ctx context.Context, at place, request queryRequest) (listing, error) 
 			found.Elements = append(found.Elements, element)
 		}
 	}
-	if len(at.through) >= maxFrameDepth {
-		return found, nil
-	}
 	children := make([]listing, len(found.Frames))
 	inFrames(ctx, len(children), func(ctx context.Context, i int) {
-		// A frame that cannot be read has no controls to offer.
-		if child, err := at.enter(ctx, found.Frames[i]); err == nil {
-			if inner, err := list(ctx, child, request); err == nil {
-				children[i] = inner
-			}
-		}
+		inner, cut := inChild(ctx, at, found.Frames[i], func(child place) (listing, error) { return list(ctx, child, request) })
+		inner.Cut = cmp.Or(cut, inner.Cut)
+		children[i] = inner
 	})
 	for _, child := range children {
 		found.Count += child.Count
+		found.Cut = cmp.Or(found.Cut, child.Cut)
 		found.Elements = append(found.Elements, child.Elements...)
 		maps.Copy(found.tokens, child.tokens)
 	}

@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"fmt"
 	"maps"
 	"strings"
 	"time"
 	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -19,7 +16,6 @@ import (
 
 const (
 	defaultMaxChars = 30000
-	framesAtOnce    = 8
 	maxParsingWait  = 3 * time.Second
 )
 
@@ -73,15 +69,6 @@ func (a *Agent) awaitParsing(ctx context.Context) bool {
 	ctx, stop := context.WithTimeout(ctx, maxParsingWait)
 	defer stop()
 	return a.awaitState(ctx, func(state driver.State) bool { return state.Load.Reached(web.DOMContentLoaded) }) == nil
-}
-
-// withPatience bounds a wait for one part of a page to half of the time that is
-// left, so that a part that hangs does not cost the caller the rest.
-func withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
-	if deadline, ok := ctx.Deadline(); ok {
-		return context.WithTimeout(ctx, time.Until(deadline)/2)
-	}
-	return context.WithCancel(ctx)
 }
 
 func (o *observation) follows(last *observation) bool {
@@ -168,7 +155,9 @@ func readFrame(ctx context.Context, at place, request frameRequest) (frameTree, 
 	inFrames(ctx, len(tree.Parts)-1, func(ctx context.Context, i int) {
 		request := request
 		request.Indent = tree.Parts[i].Indent
-		children[i] = readChild(ctx, at, tree.Parts[i].Frame, request)
+		inner, cut := inChild(ctx, at, tree.Parts[i].Frame, func(child place) (frameTree, error) { return readFrame(ctx, child, request) })
+		inner.Cut = cmp.Or(cut, inner.Cut)
+		children[i] = inner
 	})
 	pieces := make([]string, 0, 3*len(tree.Parts))
 	tree.tokens = map[string]string{at.prefix: tree.Document}
@@ -184,34 +173,6 @@ func readFrame(ctx context.Context, at place, request frameRequest) (frameTree, 
 	}
 	tree.text = strings.Join(pieces, "")
 	return tree, nil
-}
-
-// readChild reads a frame within another. One that cannot be read is left empty, and says why.
-func readChild(ctx context.Context, parent place, ref int, request frameRequest) frameTree {
-	if len(parent.through) >= maxFrameDepth {
-		return frameTree{Cut: fmt.Sprintf("frames nested more than %d deep are left out", maxFrameDepth)}
-	}
-	at, err := parent.enter(ctx, ref)
-	var tree frameTree
-	if err == nil {
-		tree, err = readFrame(ctx, at, request)
-	}
-	if err != nil {
-		return frameTree{Cut: fmt.Sprintf("the frame %se%d did not answer: it is loading, busy or gone", parent.prefix, ref)}
-	}
-	return tree
-}
-
-// inFrames does work for each of some frames, several at once.
-func inFrames(ctx context.Context, count int, work func(ctx context.Context, i int)) {
-	ctx, cancel := withPatience(ctx)
-	defer cancel()
-	var group errgroup.Group
-	group.SetLimit(framesAtOnce)
-	for i := range count {
-		group.Go(func() error { work(ctx, i); return nil })
-	}
-	_ = group.Wait()
 }
 
 // excerpt returns as many whole lines as fit, from the offset on. A line that does not fit alone is split.

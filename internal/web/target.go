@@ -69,6 +69,7 @@ type Elements struct {
 	Count      int       `json:"count"`
 	Elements   []Element `json:"elements"`
 	SnapshotID string    `json:"snapshotId" doc:"Goes with these refs in a target."`
+	Cut        string    `json:"cut,omitempty" doc:"Why some of the page's controls are not counted."`
 }
 
 // Element describes one element.

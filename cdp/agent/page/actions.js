@@ -74,7 +74,8 @@ function plan(found, intent) {
 /** @type {(element: Element, intent: Intent) => Promise<Plan>} */
 async function planPointer(element, { action, offset, misses, deadline }) {
   const presses = !/^(hover|scroll|drop)$/.test(action);
-  if (matches(element, "select:not([multiple], [size]) option")) throw new Refusal("unsuitable", "an option of a closed <select> cannot be pointed at; use select on the <select>");
+  if (matches(element, "select:not([multiple], [size]) option"))
+    throw new Refusal("unsuitable", "an option of a closed <select> cannot be pointed at; use select on the <select>");
   if (presses && surfacesOf(element).surfaces.length && isDisabled(controlOf(element))) return { obstacle: "the element is disabled" };
   const { obstacle, point, receiver } = await aimAt(element, { offset, misses, dropping: action === "drop" });
   if (!receiver) return { obstacle };
@@ -149,7 +150,9 @@ function frameElement(ref) {
  */
 export async function pass({ frame, point, guard, misses, deadline }) {
   const element = frameElement(frame);
-  const way = point ? await aimThrough(element, point, misses) : { obstacle: focusedElement() === element ? undefined : "the element's frame does not have the focus" };
+  const way = point
+    ? await aimThrough(element, point, misses)
+    : { obstacle: focusedElement() === element ? undefined : "the element's frame does not have the focus" };
   if (guard && !way.obstacle) standGuard(guard, null, deadline);
   return way;
 }

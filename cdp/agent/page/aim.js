@@ -50,8 +50,10 @@ export function reaches(element, hit) {
  */
 export function surfacesOf(element) {
   // Text within a button may ignore the pointer.
-  const button = getComputedStyle(element).pointerEvents === "none" && enclosing(element, (outer) => matches(outer, "button, a[href], [role=button], [role=link]"));
-  const labels = worksThroughLabel(element) ? [...(/** @type {HTMLInputElement} */ (element).labels ?? [])] : [];
+  const button =
+    getComputedStyle(element).pointerEvents === "none" &&
+    enclosing(element, (outer) => matches(outer, "button, a[href], [role=button], [role=link]"));
+  const labels = element instanceof HTMLInputElement && worksThroughLabel(element) ? [...(element.labels ?? [])] : [];
   return { receiver: button || element, surfaces: [element, ...labels].filter(isVisible) };
 }
 
@@ -123,7 +125,8 @@ export function mayBeMoving(element) {
   const roots = new Set();
   for (let outer = /** @type {Element | null} */ (element); outer; outer = parentOf(outer)) {
     // Scripts animate by writing inline styles.
-    if (/(^|[;\s])(transform|translate|left|top|right|bottom|inset|margin-left|margin-top)\s*:/.test(outer.getAttribute("style") ?? "")) return true;
+    if (/(^|[;\s])(transform|translate|left|top|right|bottom|inset|margin-left|margin-top)\s*:/.test(outer.getAttribute("style") ?? ""))
+      return true;
     roots.add(rootOf(outer));
   }
   return [...roots].some((root) => root.getAnimations().some((/** @type {Animation} */ animation) => moves(animation, element)));
@@ -157,7 +160,8 @@ export async function isAtRest(element) {
 export function placementOf(frame) {
   const box = frame.getBoundingClientRect();
   const style = getComputedStyle(frame);
-  const scale = box.width / (/** @type {HTMLElement} */ (frame).offsetWidth || 1);
+  const { offsetWidth } = /** @type {HTMLElement} */ (frame);
+  const scale = box.width / (offsetWidth || 1);
   return {
     x: box.x + (frame.clientLeft + parseFloat(style.paddingLeft)) * scale,
     y: box.y + (frame.clientTop + parseFloat(style.paddingTop)) * scale,

@@ -6,7 +6,9 @@ export const MAX_DEPTH = 1000;
 
 /** Elements whose children are never drawn as page content. */
 const CHILDLESS = new Set(
-  "area audio canvas desc embed head iframe img input meter metadata noscript progress script style template textarea title video defs symbol".split(" "),
+  "area audio canvas desc embed head iframe img input meter metadata noscript progress script style template textarea title video defs symbol".split(
+    " ",
+  ),
 );
 
 /** @param {Node} node @returns {node is Element} */
@@ -103,7 +105,8 @@ export function focusedElement() {
 }
 
 /** @type {(element: Element) => boolean} */
-export const isFrame = (element) => /^i?frame$/.test(element.localName) || (element instanceof HTMLObjectElement && element.contentWindow !== null);
+export const isFrame = (element) =>
+  /^i?frame$/.test(element.localName) || (element instanceof HTMLObjectElement && element.contentWindow !== null);
 
 /** @type {(element: Element) => boolean} */
 export const isRichText = (element) => /** @type {HTMLElement} */ (element).isContentEditable === true;

@@ -19,8 +19,16 @@ import { HIDDEN_VALUE, Tree, controlsIn, worksThroughLabel } from "./tree.js";
  */
 export function identify(element, namer = new Namer(false)) {
   const role = roleOf(element);
-  const name = isWithinEntry(element) ? namer.given(element) || namer.hint(element) : namer.name(element, role) || tidy(shownText(element, false));
-  return { role, name: shorten(name, 100), tag: element.localName, id: element.getAttribute("id") ?? undefined, visible: isVisible(element) };
+  const name = isWithinEntry(element)
+    ? namer.given(element) || namer.hint(element)
+    : namer.name(element, role) || tidy(shownText(element, false));
+  return {
+    role,
+    name: shorten(name, 100),
+    tag: element.localName,
+    id: element.getAttribute("id") ?? undefined,
+    visible: isVisible(element),
+  };
 }
 
 /** An element in a sentence, like <div id="banner"> "We use cookies". @param {Element} element */
@@ -47,20 +55,23 @@ export function mention(element) {
 /** @param {Query} request */
 export function query(request) {
   sweepRefs();
-  const namer = new Namer(false);
-  const controls = request.target ? [] : listControls(request.exposed, namer);
+  const tree = new Tree(false);
+  const { namer } = tree;
+  const controls = request.target ? [] : listControls(tree, request.exposed);
   const frames = controls.filter(({ element }) => isFrame(element)).map(({ element }) => refOf(element));
-  const found = request.target ? findAll(request.target).map((element) => ({ element })) : controls.filter(({ element }) => !isFrame(element));
+  const found = request.target
+    ? findAll(request.target).map((element) => ({ element }))
+    : controls.filter(({ element }) => !isFrame(element));
   const elements = found.slice(0, request.limit).map((item) => describe(item, namer, request));
-  return { count: found.length, elements, frames, ...identity() };
+  return { count: found.length, elements, frames, cut: tree.cut, ...identity() };
 }
 
-/** @type {(exposed: boolean, namer: Namer) => Found[]} */
-function listControls(exposed, namer) {
-  const controls = controlsIn(new Tree(false).read(document.body ?? document.documentElement));
+/** @type {(tree: Tree, exposed: boolean) => Found[]} */
+function listControls(tree, exposed) {
+  const controls = controlsIn(tree.read(document.body ?? document.documentElement));
   if (!exposed) return controls;
   return controls.flatMap(({ element, name }) => {
-    const surface = [element, ...(worksThroughLabel(element) ? namer.labelsOf(element) : [])].find(isOnTop);
+    const surface = [element, ...(worksThroughLabel(element) ? tree.namer.labelsOf(element) : [])].find(isOnTop);
     return surface ? { element, name, surface } : [];
   });
 }
@@ -75,9 +86,13 @@ function describe({ element, name, surface = element }, namer, request) {
   const role = roleOf(element);
   const secret = isWithinEntry(element) || holdsEntry(element, role);
   const masked = secret && (!request.includeValues || isPassword(element));
-  const text = shownText(element, request.includeValues && !masked).replace(/ *\n\s*/g, "\n").replace(/ {2,}/g, " ").trim();
+  const text = shownText(element, request.includeValues && !masked)
+    .replace(/ *\n\s*/g, "\n")
+    .replace(/ {2,}/g, " ")
+    .trim();
   const value = valueOf(element) ?? (secret ? tidy(shownText(element, true)) : "");
-  const attribute = (/** @type {string} */ key) => (masked && /^(aria-)?value/i.test(key) && element.hasAttribute(key) ? HIDDEN_VALUE : element.getAttribute(key));
+  const attribute = (/** @type {string} */ key) =>
+    masked && /^(aria-)?value/i.test(key) && element.hasAttribute(key) ? HIDDEN_VALUE : element.getAttribute(key);
   return {
     ref: `${request.prefix}e${refOf(element)}`,
     role,

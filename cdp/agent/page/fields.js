@@ -8,9 +8,17 @@ import { Refusal } from "./targets.js";
 import { shorten, tidy } from "./text.js";
 
 /** Inputs that are picked from, not typed in, with a value that each accepts. */
-const PICKERS = new Map(Object.entries({
-  color: "#336699", date: "2030-12-31", "datetime-local": "2030-12-31T23:59", month: "2030-12", range: "", time: "23:59", week: "2030-W52",
-}));
+const PICKERS = new Map(
+  Object.entries({
+    color: "#336699",
+    date: "2030-12-31",
+    "datetime-local": "2030-12-31T23:59",
+    month: "2030-12",
+    range: "",
+    time: "23:59",
+    week: "2030-W52",
+  }),
+);
 
 /** @param {Element} element @returns {element is HTMLInputElement & {type: "date"}} */
 export const isPicker = (element) => element instanceof HTMLInputElement && PICKERS.has(element.type);
@@ -26,13 +34,21 @@ export function controlOf(element) {
 /** Refuses a value that the field would drop or alter. @type {(element: Element, value: string) => void} */
 export function checkFillable(element, value) {
   if (isRichText(element) && !isTextField(element)) return;
-  if (!isTextField(element)) throw new Refusal("unsuitable", `${mention(element)} takes no text; use click, check, select or upload on it, or fill the field itself`);
+  if (!isTextField(element))
+    throw new Refusal(
+      "unsuitable",
+      `${mention(element)} takes no text; use click, check, select or upload on it, or fill the field itself`,
+    );
   if (isPicker(element)) return checkPickable(element, value);
   if (isInput(element, "number") && !/^(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?$/i.test(value.trim())) {
     throw new Refusal("invalid", "value must be a number for this field");
   }
   const limit = isInput(element, "number") ? -1 : element.maxLength;
-  if (limit >= 0 && value.length > limit) throw new Refusal("invalid", `value is too long for this field, which takes ${limit} characters; shorten it, or use type if the page moves on to the next field`);
+  if (limit >= 0 && value.length > limit)
+    throw new Refusal(
+      "invalid",
+      `value is too long for this field, which takes ${limit} characters; shorten it, or use type if the page moves on to the next field`,
+    );
 }
 
 /** @type {(input: HTMLInputElement, value: string) => void} */
@@ -40,7 +56,8 @@ function checkPickable(input, value) {
   const trial = /** @type {HTMLInputElement} */ (input.cloneNode());
   trial.value = value.trim();
   if (input.type === "range") {
-    if (!value.trim() || trial.valueAsNumber !== Number(value)) throw new Refusal("invalid", `value is not a position of this slider; the nearest is ${trial.value}`);
+    if (!value.trim() || trial.valueAsNumber !== Number(value))
+      throw new Refusal("invalid", `value is not a position of this slider; the nearest is ${trial.value}`);
   } else if (input.type === "color" ? trial.value !== value.trim().toLowerCase() : value.trim() && !trial.value) {
     throw new Refusal("invalid", `value must be written like ${PICKERS.get(input.type)} for a ${input.type} field`);
   }
@@ -54,7 +71,9 @@ function checkPickable(input, value) {
  */
 export function takeFocus(element, caret) {
   const rich = isRichText(element) && !isTextField(element);
-  const host = /** @type {HTMLElement} */ ((rich && enclosing(element, (outer) => outer === document.body || !isRichText(parentOf(outer) ?? outer))) || element);
+  const host = /** @type {HTMLElement} */ (
+    (rich && enclosing(element, (outer) => outer === document.body || !isRichText(parentOf(outer) ?? outer))) || element
+  );
   const focused = /** @type {HTMLElement | null} */ (focusedElement());
   // The body is the active element when nothing has the focus.
   const holds = focused === host && (host !== document.body || !rich);
@@ -74,7 +93,8 @@ export function takeFocus(element, caret) {
 /** Whether a click is needed to get the control into the wanted state. @type {(element: Element, wanted: boolean) => boolean} */
 export function needsToggle(element, wanted) {
   const role = roleOf(element);
-  if (!CHECKABLE.has(role) && !isInput(element, "checkbox", "radio")) throw new Refusal("unsuitable", `${mention(element)} is not a checkbox, radio button or switch; use click`);
+  if (!CHECKABLE.has(role) && !isInput(element, "checkbox", "radio"))
+    throw new Refusal("unsuitable", `${mention(element)} is not a checkbox, radio button or switch; use click`);
   if (checkedState(element) === String(wanted)) return false;
   if (!wanted && role.endsWith("radio")) throw new Refusal("unsuitable", "a radio button cannot be unchecked; check another of its group");
   return true;
@@ -87,13 +107,17 @@ export function needsToggle(element, wanted) {
  * @returns {{options?: HTMLOptionElement[], obstacle?: string}}
  */
 export function optionsOf(select, values) {
-  if (!(select instanceof HTMLSelectElement)) throw new Refusal("unsuitable", `${mention(select)} is not a <select>; click it, then click the option`);
+  if (!(select instanceof HTMLSelectElement))
+    throw new Refusal("unsuitable", `${mention(select)} is not a <select>; click it, then click the option`);
   if (values.length > 1 && !select.multiple) throw new Refusal("invalid", "values must hold one value for a select that takes one");
   const all = [...select.options];
   const options = [];
   for (const value of values) {
     const option = all.find((each) => each.value === value) ?? all.find((each) => tidy(each.label) === tidy(value));
-    if (!option) return { obstacle: `the select has no option ${JSON.stringify(value)}; it has ${shorten(all.map((each) => JSON.stringify(each.label)).join(", "), 500)}` };
+    if (!option)
+      return {
+        obstacle: `the select has no option ${JSON.stringify(value)}; it has ${shorten(all.map((each) => JSON.stringify(each.label)).join(", "), 500)}`,
+      };
     if (isDisabled(option)) return { obstacle: `the option ${JSON.stringify(value)} is disabled` };
     options.push(option);
   }

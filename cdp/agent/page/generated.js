@@ -77,7 +77,8 @@ function generatedText(element, pseudo) {
   let apart = !flowsInline(style.display);
   for (const [token, quoted] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"((?:\\.|[^"\\])*)"|\//g)) {
     if (token === "/") [text, apart] = ["", true];
-    else if (quoted) text += quoted.replace(/\\([\da-f]{1,6}) ?|\\(.)/g, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
+    else if (quoted)
+      text += quoted.replace(/\\([\da-f]{1,6}) ?|\\(.)/g, (_, hex, plain) => plain ?? String.fromCodePoint(parseInt(hex, 16)));
   }
   // Icon fonts draw private-use characters, which mean nothing as text.
   text = text.replace(/\p{Co}/gu, "");

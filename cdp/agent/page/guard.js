@@ -91,7 +91,10 @@ function opensTab({ click, clicked, download }) {
   if (!click || !clicked || click.defaultPrevented || click.button === 2 || download) return false;
   if (clicked instanceof HTMLAnchorElement || clicked instanceof HTMLAreaElement) {
     const target = clicked.target || document.querySelector("base[target]")?.getAttribute("target");
-    return /^(https?|blob|about):/.test(clicked.href) && (target === "_blank" || click.button === 1 || click.ctrlKey || click.metaKey || click.shiftKey);
+    return (
+      /^(https?|blob|about):/.test(clicked.href) &&
+      (target === "_blank" || click.button === 1 || click.ctrlKey || click.metaKey || click.shiftKey)
+    );
   }
   return matches(clicked, "form[target=_blank]:valid :is(button:not([type]), [type=submit])");
 }

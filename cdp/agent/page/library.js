@@ -1,6 +1,17 @@
 // What the engine calls.
 
-import { commit, confirmToggle, focusedFrame, framePlacement, pass, planPoint, prepare, subjectBox, subjectElement, viewport } from "./actions.js";
+import {
+  commit,
+  confirmToggle,
+  focusedFrame,
+  framePlacement,
+  pass,
+  planPoint,
+  prepare,
+  subjectBox,
+  subjectElement,
+  viewport,
+} from "./actions.js";
 import { query } from "./elements.js";
 import { verdict } from "./guard.js";
 import { elementOf, identity } from "./refs.js";

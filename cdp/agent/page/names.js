@@ -10,7 +10,12 @@ export const NAMED_BY_CONTENT = words(`button cell checkbox columnheader gridcel
   menuitemradio option radio row rowheader switch tab tooltip treeitem`);
 
 const LABELABLE = words("button input meter output progress select textarea");
-const CAPTION_BY_TAG = new Map([["fieldset", "legend"], ["figure", "figcaption"], ["table", "caption"], ["svg", "title"]]);
+const CAPTION_BY_TAG = new Map([
+  ["fieldset", "legend"],
+  ["figure", "figcaption"],
+  ["table", "caption"],
+  ["svg", "title"],
+]);
 const NAMED_BY_MARKUP = /^(button|input|meter|output|progress|select|textarea|fieldset|figure|table|svg)$|-/;
 /** A submenu or subtree is no part of the name of the item that opens it. */
 const NESTED_LISTS = words("group menu tree");
@@ -122,7 +127,8 @@ export class Namer {
     const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
     if (caption) return tag === "svg" ? caption.textContent : this.#text(caption, path);
     const labels = this.labelsOf(element);
-    const labelled = labels.length && !path.used.includes(element) ? this.#labelText(labels, { ...path, used: [...path.used, element] }) : "";
+    const labelled =
+      labels.length && !path.used.includes(element) ? this.#labelText(labels, { ...path, used: [...path.used, element] }) : "";
     return labelled.trim() || (element instanceof HTMLInputElement ? inputCaption(element) : "");
   }
 

@@ -50,7 +50,10 @@ export function checkedState(element) {
 /** @param {Element} element */
 export function isDisabled(element) {
   if (matches(element, ":disabled")) return true;
-  const decider = enclosing(element, (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && matches(outer, ":disabled")));
+  const decider = enclosing(
+    element,
+    (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && matches(outer, ":disabled")),
+  );
   return decider !== null && (decider.getAttribute("aria-disabled") ?? "true") === "true";
 }
 

@@ -81,7 +81,10 @@ function matching(target) {
   const namer = new Namer(false);
   /** @type {(element: Element) => string[]} */
   const texts = label ? (element) => namer.labelTexts(element) : (element) => [tidy(element.getAttribute("placeholder") ?? "")];
-  return preferring(isRendered, allElements().filter((element) => texts(element).some(fits)));
+  return preferring(
+    isRendered,
+    allElements().filter((element) => texts(element).some(fits)),
+  );
 }
 
 /** @type {(wanted: string, exact: boolean) => (text: string) => boolean} */

@@ -184,7 +184,8 @@ export class Tree {
   /** A hidden checkbox or file input is still worked through its label. @param {HTMLLabelElement} label */
   #standIn(label) {
     const input = label.control;
-    if (input && worksThroughLabel(input) && !isRendered(input) && this.namer.labelsOf(input).find(isRendered) === label) this.#leaf(input, true);
+    if (input && worksThroughLabel(input) && !isRendered(input) && this.namer.labelsOf(input).find(isRendered) === label)
+      this.#leaf(input, true);
   }
 
   /** @param {Element} image */

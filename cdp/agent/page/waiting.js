@@ -75,7 +75,9 @@ function missingText(element, text, quote) {
   if (!element) return NO_MATCH.obstacle;
   if (isTextField(element) ? tidy(element.value).includes(tidy(text)) : showsText(element, tidy(text))) return undefined;
   if (quote && isWithinEntry(element)) return "the element holds other text";
-  return quote ? `the element's text is ${JSON.stringify(shorten(tidy(shownText(element, false)), 200))}` : "the page does not show the text";
+  return quote
+    ? `the element's text is ${JSON.stringify(shorten(tidy(shownText(element, false)), 200))}`
+    : "the page does not show the text";
 }
 
 /** Returns once nothing has scrolled for two frames, or after a second. */
@@ -83,7 +85,7 @@ export async function scrollingEnds() {
   let quiet = 0;
   const scrolled = () => void (quiet = 0);
   addEventListener("scroll", scrolled, true);
-  for (const end = performance.now() + 1000; quiet++ < 3 && performance.now() < end; ) await nextFrame();
+  for (const end = performance.now() + 1000; quiet++ < 3 && performance.now() < end;) await nextFrame();
   removeEventListener("scroll", scrolled, true);
   return {};
 }

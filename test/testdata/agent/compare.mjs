@@ -5,12 +5,25 @@ import { chromium } from "playwright-core";
 
 const { API, CDP, TOKEN } = process.env;
 const headers = { Authorization: `Bearer ${TOKEN}` };
-const CONTROLS = /^(button|checkbox|combobox|link|listbox|menuitem\w*|option|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)$/;
+const CONTROLS =
+  /^(button|checkbox|combobox|link|listbox|menuitem\w*|option|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)$/;
 /** Chromium's words for roles that troupe names otherwise. */
 const SAME_ROLE = {
-  image: "img", DisclosureTriangle: "button", DisclosureTriangleGrouped: "button", Iframe: "iframe", Canvas: "canvas", Video: "video", Audio: "audio",
-  Date: "textbox", DateTime: "textbox", InputTime: "textbox", ColorWell: "textbox", MathMLMath: "math",
-  LayoutTable: "table", LayoutTableRow: "row", LayoutTableCell: "cell",
+  image: "img",
+  DisclosureTriangle: "button",
+  DisclosureTriangleGrouped: "button",
+  Iframe: "iframe",
+  Canvas: "canvas",
+  Video: "video",
+  Audio: "audio",
+  Date: "textbox",
+  DateTime: "textbox",
+  InputTime: "textbox",
+  ColorWell: "textbox",
+  MathMLMath: "math",
+  LayoutTable: "table",
+  LayoutTableRow: "row",
+  LayoutTableCell: "cell",
 };
 
 async function api(path, body) {
@@ -28,15 +41,20 @@ async function wholeSnapshot() {
   return text;
 }
 
-const tidy = (text = "") => text.replace(/[\u200b\u00ad\p{Co}]/gu, "").replace(/\s+/g, " ").trim();
+const tidy = (text = "") =>
+  text
+    .replace(/[\u200b\u00ad\p{Co}]/gu, "")
+    .replace(/\s+/g, " ")
+    .trim();
 
 /** Numbers the elements, so that both readers' answers can be matched. */
 function numberElements() {
   let count = 0;
-  const number = (root) => root.querySelectorAll("*").forEach((element) => {
-    element.setAttribute("data-n", count++);
-    if (element.shadowRoot) number(element.shadowRoot);
-  });
+  const number = (root) =>
+    root.querySelectorAll("*").forEach((element) => {
+      element.setAttribute("data-n", count++);
+      if (element.shadowRoot) number(element.shadowRoot);
+    });
   number(document);
 }
 
@@ -47,7 +65,8 @@ async function againstChromium(page) {
   const session = await page.context().newCDPSession(page);
   const byNode = new Map();
   const index = (node) => {
-    if (node.attributes?.includes("data-n")) byNode.set(node.backendNodeId, ours.get(node.attributes[node.attributes.indexOf("data-n") + 1]));
+    if (node.attributes?.includes("data-n"))
+      byNode.set(node.backendNodeId, ours.get(node.attributes[node.attributes.indexOf("data-n") + 1]));
     [...(node.children ?? []), ...(node.shadowRoots ?? [])].forEach(index);
   };
   index((await session.send("DOM.getDocument", { depth: -1, pierce: true })).root);
@@ -61,7 +80,8 @@ async function againstChromium(page) {
     const name = tidy(node.name?.value);
     // Chromium leaves a row unnamed, and both cut long names.
     const sameName = name.slice(0, 500) === tidy(element.name).slice(0, 500) || (role === "row" && !name);
-    if (role !== element.role || !sameName) result.differences.push(`<${element.tag}> ${element.role} "${element.name}" is ${role} "${name}"`);
+    if (role !== element.role || !sameName)
+      result.differences.push(`<${element.tag}> ${element.role} "${element.name}" is ${role} "${name}"`);
   }
   await session.detach();
   return result;
@@ -70,7 +90,8 @@ async function againstChromium(page) {
 function parse(snapshot) {
   const lines = [];
   for (const line of snapshot.split("\n")) {
-    const [, quoted, role, name, value = ""] = /^ *- ('?)([\w/]+)(?: ("(?:\\.|[^"\\])*"))?(?: \[(?:"(?:\\.|[^"\\])*"|[^\]])*\])*'?(?:: (.*))?/.exec(line) ?? [];
+    const [, quoted, role, name, value = ""] =
+      /^ *- ('?)([\w/]+)(?: ("(?:\\.|[^"\\])*"))?(?: \[(?:"(?:\\.|[^"\\])*"|[^\]])*\])*'?(?:: (.*))?/.exec(line) ?? [];
     if (!role || role.startsWith("/")) continue;
     const text = value.startsWith('"') ? JSON.parse(value.replace(/\\x/g, "\\u00")) : value;
     lines.push({ role, name: tidy(name && JSON.parse(quoted ? name.replaceAll("''", "'") : name)), text });
