@@ -22,8 +22,11 @@ var library = sync.OnceValue(func() *driver.Library {
 	names, _ := fs.Glob(scripts, "page/*.js")
 	for _, name := range names {
 		module, _ := scripts.ReadFile(name)
+		importing := false
 		for line := range strings.Lines(string(module)) {
-			if !strings.HasPrefix(line, "import ") {
+			if importing || strings.HasPrefix(line, "import ") {
+				importing = !strings.Contains(line, ";")
+			} else {
 				source.WriteString(strings.TrimPrefix(line, "export "))
 			}
 		}

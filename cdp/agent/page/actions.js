@@ -116,7 +116,11 @@ function planEntry(element, { action, value, values, deadline }) {
 /** @type {(input: Element, intent: Intent) => Plan} */
 function planFiles(input, { files }) {
   if (files > 1 && !input.hasAttribute("multiple")) throw new Refusal("invalid", "files must hold one file for an input that takes one");
-  return isDisabled(input) ? { obstacle: "the element is disabled" } : { by: "files" };
+  if (isDisabled(input)) return { obstacle: "the element is disabled" };
+  if (files) return { by: "files" };
+  // The browser takes a choice of no files for a chooser that was cancelled.
+  subject = { element: input, commit: () => pick(/** @type {HTMLInputElement} */ (input), "") };
+  return { by: "script" };
 }
 
 export const subjectElement = () => subject?.element;
