@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -61,6 +62,13 @@ func TestSSHLogsInByPasswordKeyFileAndAgent(t *testing.T) {
 	}()
 	logIn(JSON{"ssh_key": nil})
 	assert.NotContains(t, server.Log()+sh.Get("/sessions").Text(), sshPassword)
+
+	server.Signal(syscall.SIGKILL)
+	server.Serve(t, terminalsOnly...)
+	sh = sh.on(server)
+	sh.Post("/execute", JSON{"command": "echo on the wrong machine"}).Fails(502, "SSH_CONNECTION_LOST")
+	sh.Delete("/" + strconv.Itoa(sh.ID)).OK()
+	sh.expect("echo here", 0, "here\n")
 }
 
 func TestEachSSHFailureHasItsOwnError(t *testing.T) {

@@ -110,7 +110,10 @@ func (t *terminal) delete(call *kit.Call) {
 	}
 	done := func() {
 		t.History.Tell(msg.ForgetCommands{TerminalID: t.id})
-		call.Reply(msg.TerminalDone{Status: "ok", TerminalID: t.label()})
+		t.answerBeside(call, func(context.Context) (any, error) {
+			t.forgetHost(t.id)
+			return msg.TerminalDone{Status: "ok", TerminalID: t.label()}, nil
+		})
 		if t.program != nil && !wasProgram {
 			t.resumeProgram()
 		}

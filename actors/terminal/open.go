@@ -74,6 +74,11 @@ func (t *terminal) open(call *kit.Call, options msg.SessionOptions, program *Pro
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	t.phase, t.opening = opening, openingState{by: call, cancel: cancel}
+	// A command that comes without options may be meant for a host that the terminal was on.
+	unsure := false
+	if call != nil && t.session == nil && !options.Reset && !options.Ephemeral && options.SSHHost == "" {
+		_, unsure = call.Request.(msg.Execute)
+	}
 	options.Reset = false
 	options.Cols, options.Rows = cmp.Or(options.Cols, defaultCols), cmp.Or(options.Rows, defaultRows)
 	s := &session{facts: facts{Options: options, Program: program, Nonce: shell.NewNonce(), CreatedAt: time.Now().UTC()}}
@@ -81,6 +86,11 @@ func (t *terminal) open(call *kit.Call, options msg.SessionOptions, program *Pro
 	old := t.session
 	kit.Beside(t.self, func() (any, error) {
 		defer cancel()
+		if unsure {
+			if err := t.refuseIfWasRemote(t.id); err != nil {
+				return nil, err
+			}
+		}
 		return nil, t.launch(ctx, t.id, s, old)
 	}, func(_ any, err error) {
 		defer t.steady()
@@ -125,6 +135,7 @@ func (c *shared) launch(ctx context.Context, id int, s, old *session) error {
 	if old != nil {
 		old.close()
 	}
+	c.rememberHost(id, s.Options)
 	return start()
 }
 

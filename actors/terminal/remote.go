@@ -2,7 +2,12 @@ package terminal
 
 import (
 	"context"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strconv"
 
+	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/pty/ssh"
 )
@@ -24,4 +29,29 @@ func (c *shared) prepareRemote(ctx context.Context, _ int, s *session) (start fu
 	}
 	s.terminal, s.host, s.Shell, s.Dir = remote, remote.Host, remote.Host.Shell, remote.Host.Dir
 	return func() error { return nil }, nil
+}
+
+// hostFile names the host of a terminal's last shell, if that was remote. It
+// outlasts the session, so that a command for that host never runs here instead.
+func (c *shared) hostFile(id int) string { return c.Home.Path("ssh-terminals", strconv.Itoa(id)) }
+
+func (c *shared) rememberHost(id int, options msg.SessionOptions) {
+	if options.SSHHost == "" || options.Ephemeral {
+		c.forgetHost(id)
+		return
+	}
+	_ = os.Mkdir(filepath.Dir(c.hostFile(id)), 0o700)
+	if err := os.WriteFile(c.hostFile(id), []byte(options.SSHHost), 0o600); err != nil {
+		slog.Warn("a terminal's host could not be noted", "error", err)
+	}
+}
+
+func (c *shared) forgetHost(id int) (had bool) { return os.Remove(c.hostFile(id)) == nil }
+
+func (c *shared) refuseIfWasRemote(id int) error {
+	host, err := os.ReadFile(c.hostFile(id))
+	if err != nil {
+		return nil
+	}
+	return fault.SSHLost.New("terminal %d was on %s, and that session has ended; give its ssh parameters again, or reset=true for a local shell", id, host)
 }

@@ -186,7 +186,7 @@ func (t *terminal) deleteRecords(call *kit.Call) {
 	notFound := t.errNotFound()
 	t.answerBeside(call, func(ctx context.Context) (any, error) {
 		stored, err := kit.Ask[[]record.Command](ctx, t.History, 0, msg.ListCommands{TerminalID: t.id, Limit: 1})
-		if err != nil || len(stored) == 0 {
+		if wasRemote := t.forgetHost(t.id); err != nil || (len(stored) == 0 && !wasRemote) {
 			return nil, cmp.Or(err, notFound)
 		}
 		t.History.Tell(msg.ForgetCommands{TerminalID: t.id})

@@ -54,7 +54,7 @@ type shared struct {
 	keeper *keeper.Client
 }
 
-func (s *shared) staging() string { return s.Home.Path("terminals") }
+func (c *shared) staging() string { return c.Home.Path("terminals") }
 
 // starter is a request that starts a shell if its terminal has none.
 type starter interface{ Session() msg.SessionOptions }
