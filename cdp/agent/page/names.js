@@ -64,6 +64,7 @@ export class Namer {
 
   /** The name of last resort. @param {Element} element */
   hint(element) {
+    if (!element.hasAttributes()) return "";
     const placeholder = isTextField(element) ? element.getAttribute("placeholder") : null;
     const title = element.getAttribute("title");
     // Some fields repeat their value as a tooltip.

@@ -56,7 +56,8 @@ function render(roots, request) {
         continue;
       }
       const { children } = item;
-      text += `${indent}- ${yamlKey(heading(item, request, item.element === focused))}`;
+      const key = heading(item, request, item.element === focused);
+      text += `${indent}- ${item.name || item.control ? yamlKey(key) : key}`;
       if (item.role === "iframe") {
         parts.push({ text: text.toWellFormed(), frame: refOf(item.element), indent: `${indent}  ` });
         text = "";

@@ -13,8 +13,9 @@ const ENTRY_ROLES = words("combobox searchbox slider spinbutton textbox");
  * @param {string} role
  */
 export function holdsEntry(element, role = roleOf(element)) {
-  if (element.localName === "select") return element.querySelector(":not(option, optgroup, hr), [contenteditable]") !== null;
-  return ENTRY_ROLES.has(role) || isEditingHost(element) || isTextField(element);
+  const tag = element.localName;
+  if (tag === "select") return element.querySelector(":not(option, optgroup, hr), [contenteditable]") !== null;
+  return ENTRY_ROLES.has(role) || ((tag === "body" || element.hasAttributes()) && (isEditingHost(element) || isTextField(element)));
 }
 
 /** Whether the element is, or lies within, something whose text may have been typed. @param {Element} element */
