@@ -65,7 +65,7 @@ func webAddress(typed string, opensFiles bool) (msg.Address, error) {
 	if !hasColon || isPort || strings.ContainsAny(scheme, "/?#[") {
 		address = withScheme(typed)
 	}
-	problem := ""
+	var problem string
 	switch scheme := address.Scheme(); {
 	case scheme == "":
 		problem = "that is not a host name or a URL"

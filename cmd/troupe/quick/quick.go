@@ -61,7 +61,7 @@ func cutStream(data []byte) (stream, rest []byte, whole bool) {
 
 func writeAll(fd int, data []byte) bool {
 	for len(data) > 0 {
-		switch n, err := syscall.Write(fd, data); err { //nolint:errorlint // These are bare numbers.
+		switch n, err := syscall.Write(fd, data); err {
 		case nil:
 			data = data[n:]
 		case syscall.EAGAIN:

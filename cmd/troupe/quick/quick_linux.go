@@ -100,7 +100,7 @@ func readAll(fd int) (data []byte) {
 		n, err := syscall.Read(fd, buffer)
 		if n > 0 {
 			data = append(data, buffer[:n]...)
-		} else if err != syscall.EINTR { //nolint:errorlint // It is a bare number.
+		} else if err != syscall.EINTR {
 			return data
 		}
 	}
