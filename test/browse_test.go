@@ -31,9 +31,10 @@ func with(t *testing.T, api harness.API) harness.API {
 	return api
 }
 
-func TestBrowse(t *testing.T) {
+func TestBrowse(t *testing.T) { harness.OnEachEngine(t, testBrowse) }
+
+func testBrowse(t *testing.T, browser harness.API) {
 	server, site := harness.Shared(t), harness.NewSite(t)
-	browser := server.Browser(t)
 	first, second := site.Page("/first", "<title>First</title>"), site.Page("/second", "<title>Second</title>")
 
 	t.Run("starts the instance and opens a tab", func(t *testing.T) {

@@ -22,8 +22,11 @@ func cookieNames(browser harness.API, query ...string) []string {
 }
 
 func TestCookiesAndStorageState(t *testing.T) {
-	server, site := harness.Shared(t), harness.NewSite(t)
-	browser := server.Browser(t)
+	harness.OnEachRunningEngine(t, testCookiesAndStorageState)
+}
+
+func testCookiesAndStorageState(t *testing.T, browser harness.API) {
+	site := harness.NewSite(t)
 	page := site.Page("/page", "")
 
 	added := browser.Post("/cookies", JSON{"cookies": []JSON{
@@ -52,7 +55,7 @@ func TestCookiesAndStorageState(t *testing.T) {
 	assert.Equal(t, `"here=1"`, evaluate(browser, "localStorage.setItem('kept', 'välue'), document.cookie"))
 	state := browser.Get("/storage-state").OK()
 
-	twin := server.Browser(t)
+	twin := browser.Twin()
 	twin.Post("/browse", JSON{"url": page, "storageState": state.Get("@this").Value()}).OK()
 	assert.Equal(t, `["here=1","välue"]`, evaluate(twin, "[document.cookie, localStorage.kept]"))
 
@@ -61,9 +64,10 @@ func TestCookiesAndStorageState(t *testing.T) {
 	assert.Len(t, cookieNames(twin), 3)
 }
 
-func TestLogs(t *testing.T) {
+func TestLogs(t *testing.T) { harness.OnEachRunningEngine(t, testLogs) }
+
+func testLogs(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
-	browser := harness.Shared(t).Browser(t)
 	browser.Get("/start?stealth=false").OK()
 	site.HandleFunc("/data", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
@@ -106,9 +110,10 @@ func TestLogs(t *testing.T) {
 	})
 }
 
-func TestDownloads(t *testing.T) {
+func TestDownloads(t *testing.T) { harness.OnEachRunningEngine(t, testDownloads) }
+
+func testDownloads(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
-	browser := harness.Shared(t).Browser(t)
 	content := make([]byte, 3<<20)
 	_, _ = rand.Read(content)
 	site.HandleFunc("/report", func(w http.ResponseWriter, _ *http.Request) {

@@ -2,6 +2,7 @@ package test
 
 import (
 	"bytes"
+	"compress/zlib"
 	"context"
 	"encoding/base64"
 	"fmt"
@@ -20,9 +21,10 @@ import (
 	"github.com/troupe-project/troupe/test/harness"
 )
 
-func TestEval(t *testing.T) {
+func TestEval(t *testing.T) { harness.OnEachRunningEngine(t, testEval) }
+
+func testEval(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
-	browser := harness.Shared(t).Browser(t)
 	home := site.Page("/home", "<title>Home</title><script>var pageGlobal = 7</script>")
 	tab := open(browser, home)
 
@@ -45,7 +47,9 @@ func TestEval(t *testing.T) {
 
 	t.Run("stealth chooses the default world", func(t *testing.T) {
 		browser := with(t, browser)
-		assert.Equal(t, `"undefined"`, evaluate(browser, "typeof pageGlobal"))
+		// Firefox has no stealth.
+		assert.Equal(t, harness.PerEngine(browser, `"undefined"`, `"number"`), evaluate(browser, "typeof pageGlobal"))
+		assert.Equal(t, "undefined", browser.Get("/eval", "script", "typeof pageGlobal", "world", "isolated").OK().Get("result").Str)
 		assert.Equal(t, "7", browser.Get("/eval", "script", "pageGlobal", "world", "main").OK().Get("result").Raw)
 	})
 
@@ -70,12 +74,15 @@ func TestEval(t *testing.T) {
 	t.Run("a script is stopped at its limit", func(t *testing.T) {
 		browser := with(t, browser)
 		late := browser.Post("/eval", JSON{"script": "while (true) {}", "timeoutMs": 200}).Fails(504, "TIMEOUT")
-		assert.JSONEq(t, `["evaluate",true]`, late.Get("[details.phase,details.terminated]").Raw)
+		// Firefox can stop a script only by closing its tab.
+		assert.JSONEq(t, `["evaluate",true]`, late.Get("details.[phase,"+harness.PerEngine(browser, "terminated", "tabClosed")+"]").Raw)
+		assert.Equal(t, !browser.Firefox, browser.Get("/tabs").OK().Get("#(id=="+tab+")").Exists())
 		assert.Equal(t, "2", evaluate(browser, "1 + 1"))
 	})
 
 	t.Run("a script is stopped when its caller hangs up", func(t *testing.T) {
 		browser := with(t, browser)
+		open(browser, home)
 		running := make(chan struct{})
 		site.HandleFunc("/running", func(http.ResponseWriter, *http.Request) { close(running) })
 		ctx, hangUp := context.WithCancel(t.Context())
@@ -96,9 +103,21 @@ func decodeImage(t *testing.T, data []byte) (image.Image, string) {
 	return picture, format
 }
 
-func TestContent(t *testing.T) {
+// inflated returns a PDF followed by its compressed streams, where Firefox keeps its objects.
+func inflated(pdf []byte) []byte {
+	all := bytes.NewBuffer(bytes.Clone(pdf))
+	for stream := range bytes.SplitSeq(pdf, []byte("stream\n")) {
+		if content, err := zlib.NewReader(bytes.NewReader(stream)); err == nil {
+			_, _ = all.ReadFrom(content)
+		}
+	}
+	return all.Bytes()
+}
+
+func TestContent(t *testing.T) { harness.OnEachEngine(t, testContent) }
+
+func testContent(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
-	browser := harness.Shared(t).Browser(t)
 	browser.Post("/start", JSON{"viewport": JSON{"width": 400, "height": 300}}).OK()
 	prose := strings.Repeat("A sentence of the article, long enough to count as content. ", 12)
 	article := open(browser, site.Page("/article", `<title>Article</title><nav><a href="/menu">Menu</a></nav>
@@ -156,7 +175,7 @@ func TestContent(t *testing.T) {
 		pageSize := func(query ...string) string {
 			document := browser.Get("/pdf", append(query, "tabId", article)...).OK()
 			assert.Equal(t, "application/pdf", document.Header.Get("Content-Type"))
-			box := regexp.MustCompile(`/MediaBox \[ ?0 0 (\d+)\S* (\d+)`).FindSubmatch(document.Body)
+			box := regexp.MustCompile(`/MediaBox \[ ?0 0 (\d+)\S* (\d+)`).FindSubmatch(inflated(document.Body))
 			require.NotNil(t, box)
 			return fmt.Sprintf("%sx%s", box[1], box[2])
 		}
@@ -175,14 +194,17 @@ func TestContent(t *testing.T) {
 		open(browser, site.URL+"/blue")
 		assert.Equal(t, "[640,480,2]", evaluate(browser, size))
 		assert.Equal(t, "640", browser.Get("/metadata").OK().Get("viewport.width").Raw)
-		browser.Post("/viewport", JSON{"viewport": nil}).Fails(409, "REQUIRES_RESTART")
+		browser.Post("/viewport", JSON{"viewport": nil}).Fails(harness.PerEngine(browser, 409, 501), harness.PerEngine(browser, "REQUIRES_RESTART", "NOT_SUPPORTED"))
 	})
 }
 
 func TestRealDocumentationPage(t *testing.T) {
+	harness.OnEachRunningEngine(t, testRealDocumentationPage)
+}
+
+func testRealDocumentationPage(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
 	site.Handle("/", http.FileServer(http.Dir("/usr/share/doc/python3/html")))
-	browser := harness.Shared(t).Browser(t)
 	assert.Contains(t, browser.Get("/browse", "url", site.URL+"/library/json.html").OK().Get("title").Str, "JSON encoder and decoder")
 	markdown := browser.Get("/text?format=markdown&mainContent=true").OK().Text()
 	assert.Contains(t, markdown, "## Basic Usage")

@@ -84,9 +84,11 @@ func TestStartRestartAndStop(t *testing.T) {
 	assert.False(t, harness.IsAlive(int(pid)))
 }
 
-func TestNamedProfile(t *testing.T) {
-	server, site := harness.Shared(t), harness.NewSite(t)
-	browser, rival := server.Browser(t), server.Browser(t)
+func TestNamedProfile(t *testing.T) { harness.OnEachEngine(t, testNamedProfile) }
+
+func testNamedProfile(t *testing.T, browser harness.API) {
+	site := harness.NewSite(t)
+	rival := browser.Twin()
 	page := site.Page("/page", "")
 	const read = "[document.cookie, localStorage.kept]"
 
@@ -105,8 +107,11 @@ func TestNamedProfile(t *testing.T) {
 }
 
 func TestFingerprintPrecedenceAndRequestRules(t *testing.T) {
+	harness.OnEachEngine(t, testFingerprintPrecedenceAndRequestRules)
+}
+
+func testFingerprintPrecedenceAndRequestRules(t *testing.T, browser harness.API) {
 	server, site := harness.Shared(t), harness.NewSite(t)
-	browser := server.Browser(t)
 	folder := filepath.Join(server.Home, "fingerprints")
 	require.NoError(t, os.MkdirAll(folder, 0o700))
 	for name, content := range map[string]string{

@@ -10,9 +10,10 @@ import (
 	"github.com/troupe-project/troupe/test/harness"
 )
 
-func TestProxyWithAPassword(t *testing.T) {
+func TestProxyWithAPassword(t *testing.T) { harness.OnEachEngine(t, testProxyWithAPassword) }
+
+func testProxyWithAPassword(t *testing.T, browser harness.API) {
 	server, site := harness.Shared(t), harness.NewSite(t)
-	browser := server.Browser(t)
 	site.Page("/page", "<title>Proxied</title><img src=/image>")
 	site.HandleFunc("/image", func(http.ResponseWriter, *http.Request) { t.Error("a blocked image was requested") })
 	const page = "http://only-the-proxy-knows.test/page"

@@ -19,10 +19,16 @@ import (
 //go:embed watch.js
 var watchFunction string
 
+var watchArguments = []object{{"type": "channel", "value": object{"channel": "watch"}}}
+
 func (p *process) watchDocuments() *wire.Pending {
-	return p.root.Send("script.addPreloadScript", object{
-		"functionDeclaration": watchFunction, "sandbox": libraryWorld,
-		"arguments": []object{{"type": "channel", "value": object{"channel": "watch"}}},
+	return p.root.Send("script.addPreloadScript", object{"functionDeclaration": watchFunction, "arguments": watchArguments, "sandbox": libraryWorld})
+}
+
+// watchDocument is for a popup's first documents, which preload scripts can miss.
+func (p *page) watchDocument() {
+	p.root.Send("script.callFunction", object{
+		"functionDeclaration": watchFunction, "arguments": watchArguments, "target": p.top().target(libraryWorld), "awaitPromise": false,
 	})
 }
 
@@ -85,6 +91,9 @@ func (p *page) committed(navigation, address string) {
 		// Either document.open, or the blank page that a crash leaves in a hidden tab.
 		p.checkForCrash()
 		return
+	}
+	if p.shown == "" {
+		p.watchDocument()
 	}
 	p.shown = navigation
 	p.removeChildFrames()

@@ -178,6 +178,7 @@ func (s *session) adopt(id string, opener *page) {
 		p.emit(driver.PageOpened{})
 	} else {
 		p.emit(driver.PageOpened{Opener: opener})
+		p.watchDocument()
 	}
 }
 

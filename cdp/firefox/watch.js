@@ -5,7 +5,8 @@
  */
 // oxlint-disable-next-line no-unused-vars -- the file is sent as a function
 function watch(report) {
-  if (window.top !== window) return;
+  if (window.top !== window || Reflect.get(globalThis, "watched") === document) return;
+  Reflect.set(globalThis, "watched", document);
   /** @param {{title?: string, url?: string, loaded?: boolean}} news */
   const tell = (news) => report(JSON.stringify(news));
 

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,8 +27,10 @@ type API struct {
 	T    testing.TB
 	Base string
 	// ID is the number of the browser or terminal, if Base names one.
-	ID  int
-	ctx context.Context
+	ID int
+	// Firefox makes every request ask for that browser.
+	Firefox bool
+	ctx     context.Context
 }
 
 // API returns the server's root.
@@ -87,6 +90,9 @@ func (a API) Do(method, path string, body any, headers ...string) Reply {
 	request, err := http.NewRequestWithContext(ctx, method, a.Base+path, readerOf(body))
 	if err != nil {
 		panic(err)
+	}
+	if a.Firefox {
+		request.URL.RawQuery = strings.TrimPrefix(request.URL.RawQuery+"&browser=firefox", "&")
 	}
 	request.Header.Set("Authorization", "Bearer "+Token)
 	for i := 0; i < len(headers); i += 2 {

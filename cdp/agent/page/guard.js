@@ -40,7 +40,8 @@ export function standGuard(kind, receiver, deadline) {
   const { signal } = posted.listening;
   /** @param {Event} event */
   const judge = (event) => {
-    if (!event.isTrusted) return;
+    // On Firefox, the driver itself announces the text that it inserts.
+    if (!event.isTrusted && event.type !== "beforeinput") return;
     // Input that was sent in time may arrive late; after that it is someone else's.
     if (Date.now() > deadline + 1000) return posted.listening.abort();
     const hit = /** @type {Node} */ (event.composedPath()[0]);
