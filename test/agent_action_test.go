@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/troupe-project/troupe/test/harness"
 )
 
 func asJSON(value any) string {
@@ -105,7 +107,8 @@ func entryCases(_ *testing.T, l loop) {
 		l.act("type", css("#mail"), value("b.c")).OK()
 		l.act("type", css("#keys"), value("a?")).OK()
 		assert.Equal(t, "Old."+text+"a@b.c", l.eval(`notes.value + mail.value`))
-		assert.Equal(t, "a,KeyA,65,false,true ?,Slash,191,true,true", l.logged())
+		// On Firefox, Shift is held by pressing it.
+		assert.Equal(t, "a,KeyA,65,false,true "+harness.PerEngine(l.API, "", "Shift,ShiftLeft,16,true,true ")+"?,Slash,191,true,true", l.logged())
 	})
 
 	l.run("fill replaces, and press edits", func(t *testing.T, l loop) {

@@ -28,7 +28,24 @@ func (p *page) Dispatch(ctx context.Context, events ...driver.Input) error {
 	_ = p.Activate(focusing)
 	cancel()
 
-	for _, step := range stepsFor(events) {
+	var undragged []driver.Input
+	for _, event := range events {
+		if mouse, ok := event.(driver.Mouse); ok {
+			taken, err := p.playDrag(ctx, mouse)
+			if err != nil && !fault.PageNavigated.Is(err) {
+				return err
+			}
+			if taken {
+				continue
+			}
+		}
+		undragged = append(undragged, event)
+	}
+	return p.performAll(ctx, stepsFor(undragged))
+}
+
+func (p *page) performAll(ctx context.Context, steps []step) error {
+	for _, step := range steps {
 		err := p.perform(ctx, step)
 		if err == nil {
 			continue

@@ -39,7 +39,7 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	case "browsingContext.navigationStarted":
 		p.incoming = documentRequest{navigation: text(event, "navigation"), url: text(event, "url")}
 		p.guardFiles(p.incoming.url)
-		p.setNavigating(true)
+		p.setNavigating(!forAnotherProgram(p.incoming.url))
 	case "browsingContext.navigationFailed":
 		if event.Get("navigation").Str == p.incoming.navigation {
 			p.setNavigating(false)
@@ -57,6 +57,11 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	}
 }
 
+var ownScheme = regexp.MustCompile(`^(https?|about|blob|data|file):`)
+
+// forAnotherProgram picks out links such as mailto:, whose navigation Firefox never ends.
+func forAnotherProgram(address string) bool { return address != "" && !ownScheme.MatchString(address) }
+
 func (p *page) setNavigating(navigating bool) {
 	p.state.Update(func(s *driver.State) { s.Navigating = navigating })
 }
@@ -67,6 +72,9 @@ func (p *page) watched(news gjson.Result) {
 	case p.barred.Load() || p.state.Err() != nil:
 	case news.Get("loaded").Bool():
 		p.state.Reach(web.Loaded)
+	case news.Get("leaving").Bool():
+		p.incoming = documentRequest{}
+		p.setNavigating(true)
 	case news.Get("url").Exists():
 		p.movedWithinDocument(text(news, "url"))
 	default:

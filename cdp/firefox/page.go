@@ -29,6 +29,9 @@ type page struct {
 	allowFiles atomic.Bool
 	// barred is set while the page may be showing a local file that it must not.
 	barred atomic.Bool
+	// pressed is where the left button went down, until the pointer moves. Then a drag may have begun.
+	pressed  atomic.Pointer[web.Point]
+	dragging atomic.Bool
 	// chooser hears of file choosers while ChooseFiles waits for one.
 	chooser atomic.Pointer[chan fileInput]
 

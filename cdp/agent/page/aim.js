@@ -39,6 +39,8 @@ function slottedTextAt(host, x, y) {
  * @param {Element | null} hit
  */
 export function reaches(element, hit) {
+  // At a point, Firefox finds the image of a map in place of its area.
+  if (element.localName === "area" && hit === imageOf(element)) return true;
   if (encloses(element, hit)) return true;
   const handler = enclosing(hit, (outer) => matches(outer, "label, a[href], button, input, select, textarea"));
   return handler instanceof HTMLLabelElement && handler.control === element;

@@ -86,8 +86,16 @@ export function takeFocus(element, caret) {
   if (isTextField(element)) element.select();
   else if (rich) getSelection()?.selectAllChildren(element);
   if (caret === "end" && isTextField(element) && element.selectionStart !== null) element.selectionStart = element.value.length;
-  else if (caret === "end" && (rich || isTextField(element))) getSelection()?.modify("move", "forward", "character");
+  else if (caret === "end" && isTextField(element)) setAgain(element);
+  else if (caret === "end" && rich) getSelection()?.modify("move", "forward", "character");
   return host;
+}
+
+/** Puts the caret at the end of a field that has no selection to set, such as one for email. @param {HTMLInputElement | HTMLTextAreaElement} field */
+function setAgain(field) {
+  const { value } = field;
+  field.value = "";
+  field.value = value;
 }
 
 /** Whether a click is needed to get the control into the wanted state. @type {(element: Element, wanted: boolean) => boolean} */
