@@ -181,6 +181,7 @@ func testContent(t *testing.T, browser harness.API) {
 		}
 		assert.Equal(t, "612x792", pageSize())
 		assert.Equal(t, "1008x612", pageSize("format", "legal", "landscape", "true", "printBackground", "true", "margin", `{"top":"1cm","left":20}`))
+		assert.Equal(t, "612x792", pageSize("pageRanges", "1, 3-4"))
 		browser.Get("/pdf", "tabId", article, "pageRanges", "50").Invalid("pageRanges")
 	})
 

@@ -108,7 +108,7 @@ func TestFirefox(t *testing.T) {
 	run("a cookie that only Firefox refuses sets none", func(t *testing.T, browser harness.API) {
 		cookie := func(name, value string) JSON { return JSON{"name": name, "value": value, "url": site.URL} }
 		browser.Post("/cookies", JSON{"cookies": []JSON{cookie("kept", "old")}}).OK()
-		browser.Post("/cookies", JSON{"cookies": []JSON{cookie("kept", "new"), cookie("other", "1"), cookie("__Host-a", "1")}}).Invalid("none was set")
+		browser.Post("/cookies", JSON{"cookies": []JSON{cookie("kept", "new"), cookie("other", "1"), merged(cookie("insecure", "1"), []JSON{{"sameSite": "None"}})}}).Invalid("none was set")
 		assert.Equal(t, `[["kept","old"]]`, browser.Get("/cookies").OK().Get("cookies.#.[name,value]").Raw)
 	})
 

@@ -97,7 +97,8 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 }
 
 func TestMain(m *testing.M) {
-	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/troupe-project/troupe/internal/child.init.func1.1"))
+	const reaper = "github.com/troupe-project/troupe/internal/child.init.func1."
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction(reaper+"1"), goleak.IgnoreAnyFunction(reaper+"2"))
 }
 
 func TestALaunchForgetsTheLastOnesPreferences(t *testing.T) {

@@ -64,6 +64,14 @@ func forAnotherProgram(address string) bool { return address != "" && !ownScheme
 
 func (p *page) setNavigating(navigating bool) {
 	p.state.Update(func(s *driver.State) { s.Navigating = navigating })
+	p.settle()
+}
+
+// settle counts a stopped document as loaded, unless it was stopped to make way for another.
+func (p *page) settle() {
+	if state, _ := p.State(); p.stopped && !state.Navigating {
+		p.state.Reach(web.Loaded)
+	}
 }
 
 // watched takes a report from watch.js.
@@ -71,7 +79,8 @@ func (p *page) watched(news gjson.Result) {
 	switch {
 	case p.barred.Load() || p.state.Err() != nil:
 	case news.Get("loaded").Bool():
-		p.state.Reach(web.Loaded)
+		p.stopped = true
+		p.settle()
 	case news.Get("leaving").Bool():
 		p.incoming = documentRequest{}
 		p.setNavigating(true)
@@ -103,7 +112,7 @@ func (p *page) committed(navigation, address string) {
 	if p.shown == "" {
 		p.watchDocument()
 	}
-	p.shown = navigation
+	p.shown, p.stopped = navigation, false
 	p.removeChildFrames()
 	p.barred.Store(p.guardFiles(address))
 

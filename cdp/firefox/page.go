@@ -42,6 +42,8 @@ type page struct {
 	incoming documentRequest
 	// shown is the navigation that brought the top document.
 	shown string
+	// stopped is set once the top document will load no further.
+	stopped bool
 
 	mu      sync.Mutex
 	journey *journey

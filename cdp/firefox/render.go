@@ -1,9 +1,13 @@
 package firefox
 
 import (
+	"bytes"
 	"cmp"
+	"compress/zlib"
 	"context"
 	"encoding/json"
+	"io"
+	"regexp"
 	"strings"
 
 	"github.com/troupe-project/troupe/cdp/bidi"
@@ -80,7 +84,24 @@ func (p *page) PDF(ctx context.Context, paper driver.Paper) ([]byte, error) {
 	if paper.Landscape {
 		params["orientation"] = "landscape"
 	}
-	return p.readData(ctx, "browsingContext.print", params, "check margin, scale and pageRanges")
+	pdf, err := p.readData(ctx, "browsingContext.print", params, "check margin, scale and pageRanges")
+	if err == nil && paper.PageRanges != "" && printedNothing(pdf) {
+		return nil, fault.Invalid("pageRanges", "names no page that the document has; leave it out for all pages")
+	}
+	return pdf, err
+}
+
+var emptySheet = regexp.MustCompile(`^[-\d. ]+cm\s[qQ\s]*$`)
+
+// printedNothing recognises the one untouched sheet that Firefox gives for pages past the end.
+func printedNothing(pdf []byte) bool {
+	_, first, _ := bytes.Cut(pdf, []byte("stream\n"))
+	content, err := zlib.NewReader(bytes.NewReader(first))
+	if err != nil {
+		return false
+	}
+	drawn, _ := io.ReadAll(io.LimitReader(content, 256))
+	return emptySheet.Match(drawn)
 }
 
 // readData returns the bytes of a reply that is {"data": base64}.
