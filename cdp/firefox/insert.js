@@ -9,8 +9,9 @@ function insert(text) {
   let focused = document.activeElement;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
   if (focused instanceof HTMLIFrameElement || focused instanceof HTMLFrameElement) return focused.contentWindow;
+  if (!focused?.matches(":read-write")) return null;
   // The command fires no such event, and editors rely on it.
   const notice = new InputEvent("beforeinput", { inputType: "insertText", data: text, bubbles: true, cancelable: true, composed: true });
-  if (focused?.dispatchEvent(notice)) document.execCommand(text ? "insertText" : "delete", false, text);
+  if (focused.dispatchEvent(notice)) document.execCommand(text ? "insertText" : "delete", false, text);
   return null;
 }

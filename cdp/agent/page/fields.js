@@ -77,7 +77,8 @@ export function takeFocus(element, caret) {
   const focused = /** @type {HTMLElement | null} */ (focusedElement());
   // The body is the active element when nothing has the focus.
   const holds = focused === host && (host !== document.body || !rich);
-  const had = host === element && (holds || (focused === host && getSelection()?.type !== "None"));
+  // Firefox gives an editable document a caret before anyone has been in it.
+  const had = host === element && (holds || (focused === host && document.hasFocus() && getSelection()?.type !== "None"));
   if (window !== top) window.focus();
   if (focused !== host && host === document.body) focused?.blur();
   if (!holds) host.focus();
