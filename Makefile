@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
 PREFIX ?= /usr/local
 
-.PHONY: run build pages test lint bench install dist
+.PHONY: run build pages images test lint bench install dist
 
 # Install what serving needs, build and serve. Flags go in ARGS: make run ARGS='--listen :7700'
 run:
@@ -31,6 +31,12 @@ bench:
 	@scripts/setup bench
 	@$(MAKE) --no-print-directory build
 	go run ./test/bench $(ARGS)
+
+# Remake the pictures in docs/images from the running product.
+images:
+	@scripts/setup test
+	@$(MAKE) --no-print-directory build
+	node scripts/dashboard-image.mjs
 
 # Run `make build` first if this needs sudo: root may have no Go.
 install:

@@ -21,11 +21,18 @@ func (x *exchange) admit() error {
 	if conn, ok := x.http.Conn().(*net.UnixConn); ok {
 		return admitPeer(conn)
 	}
-	scheme, bearer, _ := strings.Cut(string(x.http.Request.Header.Peek("Authorization")), " ")
-	if (strings.EqualFold(scheme, "Bearer") && x.server.accepts(bearer)) || x.server.accepts(x.input.Query.Get("token")) {
+	if x.server.accepts(x.bearer()) || x.server.accepts(x.input.Query.Get("token")) {
 		return nil
 	}
 	return errUnauthorized
+}
+
+func (x *exchange) bearer() string {
+	scheme, token, _ := strings.Cut(string(x.http.Request.Header.Peek("Authorization")), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return token
 }
 
 func (s *Server) accepts(token string) bool {

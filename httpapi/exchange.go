@@ -27,6 +27,8 @@ type exchange struct {
 	// id and request are what the actor is sent.
 	id      int
 	request any
+	// grant is nil unless the caller came by a share.
+	grant *msg.Grant
 }
 
 // ownHandlers serve the operations that are more than one message and its
@@ -40,9 +42,11 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.OpenAPIJSON.Operation: serveOpenAPIJSON,
 	api.OpenAPIYAML.Operation: serveOpenAPIYAML,
 	api.Page.Operation:        servePage,
+	api.Reference.Operation:   serveReference,
 	api.PageFile.Operation:    servePageFile,
 
 	api.TerminalSocket.Operation: serveTerminalSocket,
+	api.LiveSocket.Operation:     serveLiveSocket,
 	api.DisplaySocket.Operation:  serveDisplaySocket,
 
 	api.ConnectThrowaway.Operation: serveThrowawaySocket,
@@ -79,7 +83,7 @@ func (x *exchange) serve() (err error) {
 	// Without the token, a caller learns nothing of the routes.
 	err = x.route()
 	if err != nil || !x.op.Open {
-		if refusal := x.admit(); refusal != nil {
+		if refusal := x.admitOwnerOrGuest(); refusal != nil {
 			return refusal
 		}
 	}
@@ -87,6 +91,9 @@ func (x *exchange) serve() (err error) {
 		return err
 	}
 	if err := x.bind(); err != nil {
+		return err
+	}
+	if err := x.confine(); err != nil {
 		return err
 	}
 	if handler := ownHandlers[x.op]; handler != nil {
@@ -144,6 +151,7 @@ func (x *exchange) ask(request any) (any, error) {
 	defer leave()
 	ctx, cancel := context.WithCancel(msg.WithCaller(x.server.life, x.caller()))
 	defer cancel()
+	defer cancelWithShare(x.grant, cancel)()
 	if !x.op.Streams() {
 		defer watchHangUp(x.http.Conn(), cancel)()
 	}

@@ -22,13 +22,25 @@ var pageServices = map[msg.Kind]msg.Service{msg.BrowserKind: msg.Browsers, msg.T
 
 func servePage(x *exchange) error {
 	if !bytes.HasSuffix(x.http.URI().PathOriginal(), []byte("/")) {
-		redirectToFolder(x)
+		redirect(x, x.address.kind.Label(x.address.id)+"/")
 		return nil
 	}
 	name := x.pageName()
 	if service, needed := pageServices[msg.Kind(name)]; needed && !x.server.tree.Runs(service) {
 		return fault.NotFound.New("this server runs no %s; see its --services flag", service)
 	}
+	return x.writePage(name)
+}
+
+func serveReference(x *exchange) error {
+	if bytes.HasSuffix(x.http.URI().PathOriginal(), []byte("/")) {
+		redirect(x, "../docs")
+		return nil
+	}
+	return x.writePage("reference")
+}
+
+func (x *exchange) writePage(name string) error {
 	page, complete, err := web.Page(name)
 	if err != nil {
 		return err
@@ -53,10 +65,9 @@ func (x *exchange) pageName() string {
 	}
 }
 
-// redirectToFolder sends /terminal-3 on to /terminal-3/, where the page's
-// relative links work. The location is relative, to keep a proxy's prefix.
-func redirectToFolder(x *exchange) {
-	location := x.address.kind.Label(x.address.id) + "/"
+// redirect sends a request such as /terminal-3 on to where the page's relative
+// links work. The location is relative, to keep a proxy's prefix.
+func redirect(x *exchange, location string) {
 	if query := x.http.URI().QueryString(); len(query) > 0 {
 		location += "?" + string(query)
 	}

@@ -40,26 +40,32 @@ type ttyHello struct {
 
 // serveTerminalSocket serves a viewer in ttyd's protocol.
 func serveTerminalSocket(x *exchange) error {
-	refusal := x.admit()
+	refusal := x.admitOwnerOrGuest()
 	sentToken := x.input.Query.Has("token") || len(x.http.Request.Header.Peek("Authorization")) > 0
+	if refusal == nil {
+		refusal = x.confine()
+	}
 	if err := x.requireUpgrade(); err != nil || (refusal != nil && sentToken) {
 		return cmp.Or(refusal, err)
 	}
-	server, id, request := x.server, x.id, x.request.(msg.WatchTerminal)
+	server, id, request, grant := x.server, x.id, x.request.(msg.WatchTerminal), x.grant
 	return x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
 		hello, err := readHello(ctx, socket)
-		if refusal != nil && !server.accepts(cmp.Or(hello.Token, hello.AuthToken)) {
-			err = refusal
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		if token := cmp.Or(hello.Token, hello.AuthToken); refusal != nil && !server.accepts(token) {
+			grant, request, err = server.admitTerminalGuest(token, id, request)
+			defer cancelWithShare(grant, cancel)()
 		}
 		var viewer *terminal.Viewer
 		if err == nil {
-			viewer, err = server.join(ctx, id, terminal.Join{WatchTerminal: request, Window: hello.size(), Lease: ctx})
+			viewer, err = server.join(ctx, id, terminal.Join{WatchTerminal: request, Window: hello.size(), Lease: ctx, Guest: grant != nil})
 		}
 		if err != nil {
-			closeTTY(ctx, socket, err)
+			closeTTY(ctx, socket, grant, err)
 			return
 		}
-		relayTerminal(ctx, &ttyLink{socket: socket, viewer: viewer, backlog: hello.Backlog, resumed: make(chan struct{}, 1)}, request.Readonly)
+		relayTerminal(ctx, grant, &ttyLink{socket: socket, viewer: viewer, backlog: hello.Backlog, resumed: make(chan struct{}, 1)}, request.Readonly)
 	}, "tty")
 }
 
@@ -87,7 +93,7 @@ type sessionOver string
 
 func (reason sessionOver) Error() string { return string(reason) }
 
-func relayTerminal(ctx context.Context, link *ttyLink, readonly bool) {
+func relayTerminal(ctx context.Context, grant *msg.Grant, link *ttyLink, readonly bool) {
 	relaying, stop := context.WithCancelCause(ctx)
 	socket, viewer := link.socket, link.viewer
 	heard := make(chan struct{})
@@ -103,7 +109,7 @@ func relayTerminal(ctx context.Context, link *ttyLink, readonly bool) {
 		err = sessionOver(viewer.Ending())
 	}
 	stop(err)
-	closeTTY(ctx, socket, err)
+	closeTTY(ctx, socket, grant, err)
 	// Closing with input unread would reset the link, and lose the last output.
 	<-heard
 }
@@ -122,11 +128,13 @@ func ping(ctx context.Context, socket *websocket.Conn) {
 }
 
 // closeTTY tells the viewer why it is being left, and whether to come back.
-func closeTTY(ctx context.Context, socket *websocket.Conn, err error) {
+func closeTTY(ctx context.Context, socket *websocket.Conn, grant *msg.Grant, err error) {
 	code, reason := websocket.CloseGoingAway, "the server or the program is restarting; connect again"
 	failure, failed := errors.AsType[*fault.Fault](err)
 	over, _ := errors.AsType[sessionOver](err)
 	switch {
+	case grant.Ended():
+		code, reason = websocket.CloseNormalClosure, shareEnded
 	case ctx.Err() != nil, fault.Unavailable.Is(err):
 	case fault.ProgramStopped.Is(err):
 		code, reason = closeNoProgram, failure.Message

@@ -26,7 +26,7 @@ func (x *exchange) requireUpgrade() error {
 
 // upgrade answers with a WebSocket. Unless it fails, serve runs once the handler
 // has returned, so it must not use x. Its context carries the caller, and ends
-// at shutdown and when serve returns. The socket is closed then: reads in other
+// at shutdown, with the caller's share and when serve returns. The socket is closed then: reads in other
 // goroutines fail, and writes must have ended.
 func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Conn), subprotocols ...string) error {
 	var refusal error
@@ -39,7 +39,7 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 		},
 	}
 	var handshake []byte
-	server, caller := x.server, x.caller()
+	server, caller, grant := x.server, x.caller(), x.grant
 	err := upgrader.Upgrade(x.http, func(socket *websocket.Conn) {
 		defer server.sockets.Done()
 		defer socket.Close()
@@ -50,6 +50,7 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 		}()
 		ctx, cancel := context.WithCancel(msg.WithCaller(server.life, caller))
 		defer cancel()
+		defer cancelWithShare(grant, cancel)()
 		_, _ = socket.NetConn().Write(handshake)
 		serve(ctx, socket)
 	})

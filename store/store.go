@@ -26,7 +26,7 @@ var (
 	metaBucket = []byte("meta")
 	versionKey = []byte("version")
 
-	buckets = [][]byte{metaBucket, visitsBucket, visitIndexBucket, visitTallyBucket, commandsBucket, commandIndexBucket}
+	buckets = [][]byte{metaBucket, visitsBucket, visitIndexBucket, visitTallyBucket, commandsBucket, commandIndexBucket, sharesBucket}
 
 	errDamaged = errors.New("is damaged")
 )

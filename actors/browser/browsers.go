@@ -32,6 +32,7 @@ type Neighbours struct {
 	Engines  kit.Ref
 	Displays kit.Ref
 	History  kit.Ref
+	Events   kit.Ref
 }
 
 // The parts of a request that decide where it goes.
@@ -87,6 +88,7 @@ func (s *supervisor) Receive(message any) {
 	case kit.ChildStopped:
 		kept := s.memories[message.Child]
 		delete(s.memories, message.Child)
+		kept.endSession()
 		if s.instances[kept.id] == message.Child {
 			s.vacate(kept.id)
 		}
@@ -97,6 +99,8 @@ func (s *supervisor) Receive(message any) {
 		switch message.Request.(type) {
 		case msg.ListBrowsers:
 			s.list(message)
+		case msg.CountQueued:
+			message.Reply(len(s.queue))
 		case msg.GetMetrics:
 			s.metrics(message)
 		case msg.Shutdown:

@@ -41,7 +41,9 @@ func (i *instance) downloadAt(id string) int {
 
 func (i *instance) downloadEnded(event driver.DownloadEnded) {
 	if at := i.downloadAt(event.ID); at >= 0 {
-		i.downloads[at].end(event.Path, event.Size)
+		d := i.downloads[at]
+		d.end(event.Path, event.Size)
+		i.publish(msg.Event{Type: msg.EventDownloaded, TabID: d.TabID, Download: new(d.Download)})
 	} else {
 		// It was deleted while it ran.
 		go os.Remove(event.Path)

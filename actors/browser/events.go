@@ -11,6 +11,7 @@ import (
 	"github.com/troupe-project/troupe/actors/tab"
 	"github.com/troupe-project/troupe/cdp/agent"
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/screencast"
 	"github.com/troupe-project/troupe/internal/record"
 	"github.com/troupe-project/troupe/internal/redact"
 	"github.com/troupe-project/troupe/internal/web"
@@ -44,18 +45,26 @@ func (i *instance) observe(seen observation) {
 			i.observeTab(e, event)
 		}
 	}
+	switch seen.event.(type) {
+	case driver.Logged, driver.Exchanged:
+	default:
+		i.showViewers()
+	}
 }
 
 func (i *instance) observeTab(e *entry, event driver.Event) {
 	switch event := event.(type) {
 	case driver.PageClosed:
 		i.tabs.remove(e)
+		i.publish(msg.Event{Type: msg.EventTabClosed, TabID: e.id})
 	case driver.PageCrashed:
 		e.crashed = true
+		i.publish(msg.Event{Type: msg.EventTabCrashed, TabID: e.id, URL: shownURL(e.state().URL)})
 	case driver.Navigated:
 		i.lastUsed = time.Now()
 		i.recordVisit(e, event)
 	case driver.Titled:
+		i.publish(msg.Event{Type: msg.EventTitled, TabID: e.id, Title: shownText(event.Title)})
 		if e.visit != 0 {
 			i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
 		}
@@ -65,7 +74,11 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 		i.logExchange(e, event.Exchange)
 		i.cookiesMayHaveChanged()
 	case driver.DialogOpened:
+		e.dialog = &event.Dialog
 		i.tellIfWatched(e)
+		e.actor.Tell(event)
+	case driver.DialogClosed:
+		e.dialog = nil
 		e.actor.Tell(event)
 	default:
 		e.actor.Tell(event)
@@ -86,7 +99,9 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 	if i.plan.Launch.Stealth {
 		world = web.IsolatedWorld
 	}
-	e.page = page
+	e.page, e.feed, e.dialog = page, screencast.NewFeed(page), nil
+	i.publish(msg.Event{Type: msg.EventTabOpened, TabID: e.id})
+	i.followPopup(e)
 	e.actor = i.self.Spawn(kit.Spec{
 		Name:    "tab-" + strconv.Itoa(e.id),
 		Produce: tab.New(tab.Page{Page: page, ID: e.id, World: world, Headless: i.plan.Launch.Headless, Agent: agent.New(page, i.run.generation, i.run.lease.DownloadDir)}),
@@ -132,6 +147,7 @@ func (i *instance) recordVisit(e *entry, event driver.Navigated) {
 		visit.Source = record.SourceAPI
 	}
 	i.neighbours.History.Tell(msg.RecordVisit{Visit: visit})
+	i.publish(msg.Event{Type: msg.EventNavigated, TabID: e.id, URL: visit.URL, Cause: redact.Text(event.Failure)})
 }
 
 func nilIfZero[T comparable](value T) *T {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/live"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -37,10 +38,13 @@ type memory struct {
 	// downloadDirs has the folder of each browser since the last start or restart.
 	downloadDirs []string
 	lastTabID    int
+	// lastEnd is why the last browser went, and lastCrash why the last that crashed did.
+	lastEnd, lastCrash string
 
 	// The rest is new after each start and restart.
 	plan      *engine.Plan
 	sessionID string
+	session   session
 	restarts  int
 	crashes   kit.Budget
 	cookies   []web.Cookie
@@ -68,6 +72,7 @@ type instance struct {
 	console   ring[msg.ConsoleLine]
 	network   ring[exchange]
 	downloads []*download
+	viewers   []*viewer
 }
 
 // Messages from the supervisor.
@@ -116,6 +121,8 @@ func (i *instance) accept(call *kit.Call) {
 		return
 	}
 	switch call.Request.(type) {
+	case msg.GetThumbnail:
+		i.thumbnail(call)
 	case msg.Stop:
 		meta := i.summary(call).Meta
 		i.stop(endStopped, func() { call.Reply(msg.Changed{Message: "Stopped", Meta: meta}) })
@@ -135,6 +142,7 @@ func (i *instance) use() (done func()) {
 		i.users--
 		i.lastUsed = time.Now()
 		i.cookiesMayHaveChanged()
+		i.showViewers()
 	}
 }
 
@@ -193,6 +201,10 @@ func (i *instance) serve(call *kit.Call) {
 		call.Reply(i.describeViewport())
 	case msg.SetViewport:
 		i.setViewport(call, request.Viewport.Value)
+	case live.Join:
+		i.join(call, request)
+	case msg.GetLife:
+		call.Reply(msg.Life{Identity: i.sessionID, Lasts: i.session.life})
 	case msg.ListTabs:
 		call.Reply(i.tabs.describe())
 	case msg.CloseTab:

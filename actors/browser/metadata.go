@@ -12,7 +12,7 @@ import (
 func (i *instance) summary(call *kit.Call) msg.BrowserSummary {
 	summary := msg.BrowserSummary{
 		BrowserID: msg.ID(strconv.Itoa(i.id)), State: string(cmp.Or(i.phase, phaseStarting)),
-		StartedAt: i.startedAt.UTC(), LastUsedAt: i.lastUsed.UTC(),
+		StartedAt: i.startedAt.UTC(), LastUsedAt: i.lastUsed.UTC(), LastCrash: i.lastCrash, Viewers: len(i.viewers),
 	}
 	if i.phase == phaseRunning {
 		summary.Meta = new(i.metadata(call))

@@ -113,7 +113,7 @@ func (i *instance) joinRelay(call *kit.Call, request msg.JoinRelay) {
 
 func (i *instance) tellIfWatched(e *entry) {
 	shared, err := i.relay()
-	e.actor.Tell(tab.Watched(err == nil && shared.Watches(chromium.TargetID(e.page))))
+	e.actor.Tell(tab.Watched(i.inPersonsHands(e) || (err == nil && shared.Watches(chromium.TargetID(e.page)))))
 }
 
 // dismissClients tells CDP clients why the browser is about to go.

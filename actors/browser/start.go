@@ -94,6 +94,7 @@ func (i *instance) checkBackend(newer msg.StartOptions) error {
 
 // adopt makes a plan the instance's, and forgets what an earlier one collected.
 func (i *instance) adopt(plan *engine.Plan) {
+	i.beginSession()
 	i.plan, i.sessionID, i.restarts, i.crashes, i.cookies = plan, randomID("ses_"), 0, kit.DefaultBudget(), nil
 	i.viewport = viewportPolicy{size: plan.Launch.Settings.Viewport, source: plan.ViewportSource}
 	i.tabs, i.console, i.network, i.downloads = tabs{}, ring[msg.ConsoleLine]{}, ring[exchange]{}, nil
@@ -157,12 +158,14 @@ func (i *instance) browserUp(cause *kit.Call, ready launched) {
 		return
 	}
 	i.note("browser started", "pid", run.lease.Process.Info().Pid, "generation", run.generation)
+	i.publishUp()
 	kit.Beside(i.self, func() (any, error) { return nil, run.lease.Wait() }, func(_ any, err error) { i.browserExited(run, err) })
 	i.tabs.revived = ready.revived
 	for _, seen := range run.early {
 		i.observe(seen)
 	}
 	run.early, i.tabs.revived = nil, nil
+	i.showViewers()
 
 	held := i.held
 	i.held = nil
@@ -186,6 +189,7 @@ func (i *instance) launchFailed(cause *kit.Call, err error) {
 		i.relaunch(err)
 	default:
 		i.release(cause)
+		i.lastEnd = shownText(fault.From(err).Message)
 		i.leaving = []func(){func() { cause.Fail(err) }}
 		i.leave()
 	}

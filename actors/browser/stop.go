@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
 )
 
 // closeGrace is how long a browser has to save its profile and exit.
@@ -53,7 +54,8 @@ func (i *instance) endRun(why ending, next func()) {
 	i.downloadDirs = nil
 	i.note("stopping browser", "reason", why.reason)
 	i.dismissClients(why.reason)
-	i.phase = phaseStopping
+	i.phase, i.lastEnd = phaseStopping, why.reason
+	i.endSession()
 	i.browserLost()
 	kit.Beside(i.self, func() (any, error) {
 		ctx, cancel := context.WithTimeout(run.life, closeGrace)
@@ -93,11 +95,13 @@ func (i *instance) browserExited(run *run, err error) {
 		return
 	}
 	i.self.Log().Info("browser exited")
+	i.lastEnd = "browser exited"
 	i.leave()
 }
 
 // relaunch brings the browser back after a crash, while the budget lasts.
 func (i *instance) relaunch(cause error) {
+	i.crashed(cause)
 	delay, ok := i.crashes.Spend(time.Now())
 	if !ok || i.throwaway {
 		i.self.Log().Error("browser crashed; giving up", "cause", cause)
@@ -108,6 +112,7 @@ func (i *instance) relaunch(cause error) {
 	i.restarts++
 	i.self.Parent().Tell(relaunched{})
 	i.beginRun()
+	i.showViewers()
 	i.self.After(delay, func() { i.launch(nil) })
 }
 
@@ -124,11 +129,15 @@ func (i *instance) leave() {
 		i.leaving = []func(){}
 	}
 	i.phase = phaseStopping
+	i.endSession()
 	folders := i.downloadDirs
 	kit.Beside(i.self, func() (any, error) {
 		removeFolders(folders)
 		return nil, nil
 	}, func(any, error) {
+		if i.lastEnd != "" {
+			i.publish(msg.Event{Type: msg.EventStopped, Cause: i.lastEnd})
+		}
 		i.self.Parent().Tell(vacated{i.id})
 		for _, call := range i.held {
 			call.Forward(i.self.Parent())

@@ -7,6 +7,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/screencast"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/record"
 	"github.com/troupe-project/troupe/internal/redact"
@@ -30,6 +31,9 @@ type entry struct {
 	visit record.ID
 	// claim is nil unless the tab has a name.
 	claim *claim
+	feed  *screencast.Feed
+	// dialog is the one that the page shows, if any.
+	dialog *msg.Dialog
 }
 
 // tabs is an instance's tabs, oldest first.

@@ -2,6 +2,7 @@ package display
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/display/xvnc"
@@ -13,14 +14,17 @@ import (
 // display holds one number. It changes one thing at a time, and calls wait their
 // turn meanwhile. It ends once nothing needs it.
 type display struct {
+	Config
 	self   *kit.Self
-	dir    string
 	number int
 
 	seat     *xvnc.Seat
 	server   *xvnc.Server // nil unless X runs
 	budget   kit.Budget   // spent by each unasked exit
 	restarts int
+	// serverLife ends with the X server.
+	serverLife    context.Context
+	endServerLife context.CancelFunc
 
 	leases  int
 	keep    bool // a running server stays without a lease
@@ -28,8 +32,8 @@ type display struct {
 	busy    bool
 }
 
-func newDisplay(self *kit.Self, dir string, number int) *display {
-	return &display{self: self, dir: dir, number: number, budget: kit.DefaultBudget()}
+func newDisplay(self *kit.Self, config Config, number int) *display {
+	return &display{Config: config, self: self, number: number, budget: kit.DefaultBudget()}
 }
 
 func (d *display) Receive(message any) {
@@ -92,6 +96,12 @@ func (d *display) serve(call *kit.Call) {
 			d.closeSeat()
 		} else {
 			call.Reply(msg.Notice{Message: msg.DisplayKind.Label(d.number) + " is stopped"})
+		}
+	case msg.GetLife:
+		if d.server == nil {
+			call.Fail(notRunning(d.number))
+		} else {
+			call.Reply(msg.Life{Identity: strconv.Itoa(d.server.PID), Lasts: d.serverLife})
 		}
 	case msg.Shutdown:
 		d.release()
@@ -157,7 +167,7 @@ func change[T any](d *display, work func() (T, error), then func(T, error)) {
 
 func (d *display) reserve(refused func(error)) {
 	change(d, func() (*xvnc.Seat, error) {
-		seat, err := xvnc.Reserve(d.dir, d.number, func() { d.self.Do(d.advance) })
+		seat, err := xvnc.Reserve(d.Dir, d.number, func() { d.self.Do(d.advance) })
 		if err == nil {
 			context.AfterFunc(d.self.Life(), seat.Close)
 		}
@@ -182,6 +192,8 @@ func (d *display) start(desktop string, call *kit.Call) {
 		d.server = server
 		switch {
 		case err == nil:
+			d.serverLife, d.endServerLife = context.WithCancel(d.self.Life())
+			d.publish(msg.EventStarted, "")
 			go func() {
 				<-server.Done
 				d.self.Do(func() { d.exited(server) })
@@ -199,7 +211,7 @@ func (d *display) exited(server *xvnc.Server) {
 	if d.server != server {
 		return
 	}
-	d.server = nil
+	d.serverGone(msg.EventCrashed, "the X server exited")
 	delay, ok := d.budget.Spend(time.Now())
 	d.self.Log().Warn("the X server exited", "restarting", ok)
 	if !ok {
@@ -213,9 +225,19 @@ func (d *display) exited(server *xvnc.Server) {
 
 func (d *display) stopServer() {
 	server := d.server
-	d.server = nil
+	d.serverGone(msg.EventStopped, "")
 	server.Stop()
 	change(d, func() (struct{}, error) { return <-server.Done, nil }, func(struct{}, error) {})
+}
+
+func (d *display) serverGone(how msg.EventType, cause string) {
+	d.server = nil
+	d.endServerLife()
+	d.publish(how, cause)
+}
+
+func (d *display) publish(what msg.EventType, cause string) {
+	d.Events.Tell(msg.Event{Type: what, Target: msg.DisplayKind.Label(d.number), Cause: cause})
 }
 
 func (d *display) closeSeat() {

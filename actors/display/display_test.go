@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/troupe-project/troupe/actors/events"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/child"
@@ -31,7 +32,9 @@ type fixture struct {
 func start(t *testing.T) fixture {
 	dir, err := os.MkdirTemp("", "displays")
 	require.NoError(t, err)
-	ref := kit.Start(kit.Spec{Name: "displays", Produce: Config{Dir: dir}.Produce})
+	feed := kit.Start(kit.Spec{Name: "events", Produce: events.Produce})
+	t.Cleanup(feed.Stop)
+	ref := kit.Start(kit.Spec{Name: "displays", Produce: Config{Dir: dir, Events: feed}.Produce})
 	t.Cleanup(func() {
 		_, err := kit.Ask[any](context.Background(), ref, 0, msg.Shutdown{})
 		assert.NoError(t, err)

@@ -31,9 +31,10 @@ func Name(number int) string { return xvnc.Name(number) }
 // describe asks one display for its msg.Display.
 type describe struct{}
 
-// Config says where displays keep their private files.
+// Config says where displays keep their private files, and whom they tell of their events.
 type Config struct {
-	Dir string
+	Dir    string
+	Events kit.Ref
 }
 
 type displays struct {
@@ -69,6 +70,8 @@ func (d *displays) route(call *kit.Call) {
 		} else {
 			d.forward(call, call.ID)
 		}
+	case msg.GetLife:
+		d.forward(call, call.ID)
 	case msg.StopDisplay:
 		d.forward(call, request.Number)
 	case msg.ListDisplays:
@@ -89,7 +92,7 @@ func (d *displays) open(call *kit.Call, desktop string) {
 	if number := call.ID; d.byNumber[number] == nil && !d.closing {
 		child := d.self.Spawn(kit.Spec{
 			Name:    msg.DisplayKind.Label(number),
-			Produce: func(self *kit.Self) kit.Actor { return newDisplay(self, d.Dir, number) },
+			Produce: func(self *kit.Self) kit.Actor { return newDisplay(self, d.Config, number) },
 		})
 		d.byNumber[number], d.numbers[child] = child, number
 	}

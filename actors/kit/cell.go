@@ -29,9 +29,15 @@ type Cell struct {
 	budget  Budget
 	failure error
 
-	mu       sync.Mutex
-	owed     map[*Call]debt // nil once the actor has stopped
-	arrivals int
+	// watcher, of the root alone, hears of every failure.
+	watcher atomic.Pointer[Cell]
+
+	mu          sync.Mutex
+	owed        map[*Call]debt // nil once the actor has stopped
+	arrivals    int
+	children    map[*Cell]struct{}
+	failures    int
+	lastFailure error
 }
 
 type debt struct {
@@ -122,6 +128,9 @@ func (c *Cell) close(reroute bool) {
 	c.mu.Unlock()
 	if owed == nil {
 		return
+	}
+	if c.parent != nil {
+		c.parent.disown(c)
 	}
 	inOrder := func(a, b *Call) int { return cmp.Compare(owed[a].order, owed[b].order) }
 	for _, call := range slices.SortedFunc(maps.Keys(owed), inOrder) {

@@ -41,6 +41,7 @@ func (s *Self) Log() *slog.Logger { return slog.With("actor", s.cell.path) }
 func (s *Self) Spawn(spec Spec) Ref {
 	child := newCell(s.cell.system, s.cell, spec).spawn(s.ctx)
 	s.children[child.pid.Load().Id] = child
+	s.cell.adopt(child)
 	return child
 }
 

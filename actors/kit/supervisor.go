@@ -45,9 +45,11 @@ func (s supervisor) HandleFailure(_ *actor.ActorSystem, parent actor.Supervisor,
 		return
 	}
 	delay, ok := child.budget.Spend(time.Now())
+	cause, _ := reason.(error)
+	child.reportFailure(cause, ok)
 	if !ok {
 		slog.Error("actor is out of restarts", "actor", child.path)
-		child.failure, _ = reason.(error)
+		child.failure = cause
 		parent.StopChildren(pid)
 		return
 	}

@@ -128,6 +128,8 @@ type BrowserSummary struct {
 	State      string    `json:"state" rule:"enum=starting|running|stopping"`
 	StartedAt  time.Time `json:"startedAt"`
 	LastUsedAt time.Time `json:"lastUsedAt"`
+	LastCrash  string    `json:"lastCrash,omitempty" doc:"The cause of its latest crash."`
+	Viewers    int       `json:"viewers" doc:"Those who have its live view open."`
 	Meta       *Metadata `json:"meta" doc:"Null unless it is running."`
 }
 

@@ -17,6 +17,8 @@ import (
 func (t *terminal) shellEnded(exit pty.Exit) {
 	s := t.session
 	s.exit, t.usedAt = &exit, time.Now()
+	s.stopRunning()
+	t.publishEnd(s)
 	if s.closed.Load() {
 		t.abandon("the terminal was reset or deleted")
 		return

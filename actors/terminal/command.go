@@ -138,6 +138,7 @@ func (t *terminal) conclude(c *command) {
 
 func (t *terminal) record(c *command) {
 	t.History.Tell(msg.RecordCommand{Command: c.asRecord(t.id)})
+	t.publishCommand(c)
 }
 
 func (c *command) asRecord(terminalID int) record.Command {

@@ -100,6 +100,7 @@ func (t *terminal) open(call *kit.Call, options msg.SessionOptions, program *Pro
 			return
 		}
 		t.pump(s, options.Cols, options.Rows, nil)
+		t.publishStart(call == nil)
 		t.usedAt = time.Now()
 		if options.StartupScript != "" {
 			t.runStartupScript(options.StartupScript)

@@ -41,9 +41,12 @@ type session struct {
 	// life ends when the session is closed or left; release ends it.
 	life    context.Context
 	release context.CancelFunc
-	closed  atomic.Bool
-	left    atomic.Bool
-	pumped  chan struct{}
+	// running ends with life, or sooner, with the shell.
+	running     context.Context
+	stopRunning context.CancelFunc
+	closed      atomic.Bool
+	left        atomic.Bool
+	pumped      chan struct{}
 
 	exit    *pty.Exit
 	viewers []*Viewer
@@ -132,6 +135,7 @@ func (t *terminal) pump(s *session, cols, rows int, past *shell.Past) {
 		},
 	})
 	s.pumped = make(chan struct{})
+	s.running, s.stopRunning = context.WithCancel(s.life)
 	t.session = s
 	context.AfterFunc(s.life, func() {
 		if !s.closed.Load() {

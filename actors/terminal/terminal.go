@@ -116,6 +116,10 @@ func (t *terminal) serve(call *kit.Call) {
 		t.shutDown(call, request)
 	case describe:
 		t.describe(call)
+	case msg.GetLife:
+		if s := t.running(call); s != nil {
+			call.Reply(msg.Life{Identity: s.CreatedAt.Format(time.RFC3339Nano), Lasts: s.running})
+		}
 	case describeProgram:
 		call.Reply(t.programStatus())
 	case stagingFolder:
@@ -142,6 +146,15 @@ func (t *terminal) steady() {
 func (t *terminal) existing(call *kit.Call) *session {
 	if t.session == nil {
 		call.Fail(t.errNotFound())
+	}
+	return t.session
+}
+
+// running returns the session if its shell runs. Otherwise it answers the call.
+func (t *terminal) running(call *kit.Call) *session {
+	if !t.session.live() {
+		call.Fail(t.errNotFound())
+		return nil
 	}
 	return t.session
 }

@@ -44,7 +44,7 @@ type Config struct {
 
 // Neighbours are the services that terminals use.
 type Neighbours struct {
-	History, Displays kit.Ref
+	History, Displays, Events kit.Ref
 }
 
 // shared is what all terminals have in common. It never changes.

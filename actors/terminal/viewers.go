@@ -22,6 +22,8 @@ type Join struct {
 	Window view.Size
 	// The viewer leaves when Lease ends.
 	Lease context.Context
+	// Guest says that the viewer came by a share: it starts no shell, and if read-only has no say in the size.
+	Guest bool
 }
 
 // Viewer is a place at a session. Output and input go around the actor; its
@@ -34,6 +36,7 @@ type Viewer struct {
 	owner    *terminal
 	session  *session
 	readonly bool
+	sizeless bool
 	window   view.Size // The actor's.
 }
 
@@ -45,7 +48,12 @@ func (t *terminal) join(call *kit.Call, request Join) {
 	}
 	options, window := request.Session(), fitting(request.Window)
 	options.Cols, options.Rows = cmp.Or(window.Cols, options.Cols), cmp.Or(window.Rows, options.Rows)
-	s := t.live(call, options)
+	var s *session
+	if request.Guest {
+		s = t.running(call)
+	} else {
+		s = t.live(call, options)
+	}
 	if s == nil {
 		return
 	}
@@ -54,6 +62,7 @@ func (t *terminal) join(call *kit.Call, request Join) {
 		return
 	}
 	viewer := &Viewer{TerminalID: t.label(), Shell: s.Shell, owner: t, session: s, readonly: request.Readonly, window: window}
+	viewer.sizeless = request.Guest && request.Readonly
 	s.viewers = append(s.viewers, viewer)
 	s.fitViewers()
 	viewer.Viewer = s.view.Join()
@@ -84,7 +93,7 @@ func (s *session) fitViewers() {
 	anyWritable := slices.ContainsFunc(s.viewers, func(v *Viewer) bool { return !v.readonly })
 	var cols, rows []int
 	for _, v := range s.viewers {
-		if v.window != (view.Size{}) && (!v.readonly || !anyWritable) {
+		if v.window != (view.Size{}) && !v.sizeless && (!v.readonly || !anyWritable) {
 			cols, rows = append(cols, v.window.Cols), append(rows, v.window.Rows)
 		}
 	}
@@ -136,6 +145,14 @@ func (t *terminal) endingOf(s *session) string {
 	switch {
 	case t.finishing, s.Program != nil && t.program != nil && slices.Contains([]string{msg.ProgramRunning, msg.ProgramRestarting}, t.program.state):
 		return ""
+	default:
+		return s.ending()
+	}
+}
+
+// ending says why the session is over.
+func (s *session) ending() string {
+	switch {
 	case s.exit == nil, s.closed.Load():
 		return closedEnding
 	case s.exit.Lost != nil:

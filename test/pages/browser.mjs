@@ -44,3 +44,5 @@ export async function eventually(holds) {
     assert.ok(Date.now() < deadline, `gave up waiting for ${holds}`);
   }
 }
+
+export const phone = { viewport: { width: 390, height: 760 }, deviceScaleFactor: 2, isMobile: true, hasTouch: true };

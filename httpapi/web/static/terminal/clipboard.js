@@ -1,4 +1,4 @@
-import { flash, warn } from './messages.js';
+import { flash, warn } from '../shared/messages.js';
 
 /** @typedef {import('@xterm/xterm').Terminal} Terminal */
 

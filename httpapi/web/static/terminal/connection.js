@@ -1,7 +1,7 @@
 // The terminal's WebSocket, in ttyd's protocol, kept open across lost links and server restarts.
 import { askForToken, socketUrlOf, token } from '../shared/access.js';
 import { element } from '../shared/dom.js';
-import { show } from './messages.js';
+import { show } from '../shared/messages.js';
 
 /**
  * @typedef {{columns: number, rows: number}} Size

@@ -1,7 +1,7 @@
 // Sends dropped, pasted and chosen files. The server then types their paths.
 import { call, Failure } from '../shared/access.js';
 import { byId, element } from '../shared/dom.js';
-import { show, warn } from './messages.js';
+import { show, warn } from '../shared/messages.js';
 
 /** @typedef {{path: string, file?: File}} Item a folder has no file */
 

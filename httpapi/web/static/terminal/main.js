@@ -4,7 +4,7 @@ import { byId } from '../shared/dom.js';
 import { addShortcuts, copy } from './clipboard.js';
 import { Connection } from './connection.js';
 import { acceptFiles } from './files.js';
-import { warn } from './messages.js';
+import { warn } from '../shared/messages.js';
 import { addPanel } from './panel.js';
 import { addSearch } from './search.js';
 import { flag, ignored, panelUrl, session, terminalOptions, touchScreen, wantsWebgl } from './settings.js';

@@ -1,6 +1,6 @@
 import { parameters } from '../shared/access.js';
 import { element } from '../shared/dom.js';
-import { warn } from './messages.js';
+import { warn } from '../shared/messages.js';
 import { choice } from './settings.js';
 
 /**

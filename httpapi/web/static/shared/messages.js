@@ -1,9 +1,9 @@
-import { byId, element } from '../shared/dom.js';
+import { byId, element } from './dom.js';
 
 const messages = byId('messages', HTMLElement);
 
 /**
- * Shows a message over the terminal, until the returned element is removed.
+ * Shows a message over the page, until the returned element is removed.
  * @param {(Node | string)[]} parts
  */
 export function show(...parts) {

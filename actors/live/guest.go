@@ -1,0 +1,43 @@
+package live
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/internal/fault"
+)
+
+const blank = "about:blank"
+
+// guestPages begin the URLs of the pages that a guest may see and use. The rest,
+// such as files and the browser's settings, show what a share was not given.
+var guestPages = []string{"http:", "https:", "data:", "blob:http", blank, "chrome-error:", "about:neterror", "about:certerror"}
+
+func (v *Viewer) mayUse(page driver.Page) bool {
+	state, _ := page.State()
+	return !v.Guest || slices.ContainsFunc(guestPages, func(prefix string) bool { return strings.HasPrefix(state.URL, prefix) })
+}
+
+// mayLoad is the rule that a guest's address bar has on top of those of /browse.
+func (v *Viewer) mayLoad(address msg.Address) error {
+	if scheme := address.Scheme(); v.Guest && scheme != "http" && scheme != "https" && address != blank {
+		return fault.Invalid("url", "must be an http or https URL in a shared view")
+	}
+	return nil
+}
+
+// pastes reports whether an event may read the browser's own clipboard, which
+// other instances and the desktop share. A viewer's paste comes as text.
+func pastes(event driver.Input) bool {
+	switch e := event.(type) {
+	case driver.Mouse:
+		return e.Button != "" && e.Button != "left" && e.Button != "right"
+	case driver.Key:
+		isV := e.KeyCode == 'V' || e.Code == "KeyV" || strings.EqualFold(e.Key, "v")
+		isInsert := e.KeyCode == 45 || e.Code == "Insert" || e.Key == "Insert"
+		return isInsert || e.Key == "Paste" || e.Code == "Paste" || (isV && e.Modifiers&(driver.Control|driver.Meta) != 0)
+	}
+	return false
+}
