@@ -25,11 +25,12 @@ func serveLiveSocket(x *exchange) error {
 	stay, leave := context.WithCancel(x.server.life)
 	grant := x.grant
 	viewer, err := x.ask(live.Join{WatchBrowser: x.request.(msg.WatchBrowser), Guest: grant != nil, Stay: stay})
+	serve := func(ctx context.Context, socket *websocket.Conn) {
+		defer leave()
+		relayLive(ctx, socket, viewer.(*live.Viewer), grant)
+	}
 	if err == nil {
-		err = x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
-			defer leave()
-			relayLive(ctx, socket, viewer.(*live.Viewer), grant)
-		})
+		err = x.upgrade(serve)
 	}
 	if err != nil {
 		leave()

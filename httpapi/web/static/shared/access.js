@@ -121,14 +121,15 @@ export class Failure extends Error {
   }
 }
 
+/** @typedef {{query?: Query, body?: unknown, signal?: AbortSignal}} Request */
+
 /**
- * Calls the API and returns its JSON, or throws a Failure. A body that is not a Blob goes as JSON.
+ * Calls the API and returns its response, or throws a Failure. A body that is not a Blob goes as JSON.
  * @param {string} method
  * @param {string} path
- * @param {{query?: Query, body?: unknown, signal?: AbortSignal}} [request]
- * @returns {Promise<any>}
+ * @param {Request} [request]
  */
-export async function call(method, path, { query, body, signal } = {}) {
+export async function send(method, path, { query, body, signal } = {}) {
   const response = await fetch(urlOf(path, query), {
     method,
     headers: { Authorization: `Bearer ${current}` },
@@ -136,5 +137,16 @@ export async function call(method, path, { query, body, signal } = {}) {
     signal,
   });
   if (!response.ok) throw new Failure(response.status, await response.json().catch(() => ({})));
-  return response.json();
+  return response;
+}
+
+/**
+ * Is send for an answer in JSON.
+ * @param {string} method
+ * @param {string} path
+ * @param {Request} [request]
+ * @returns {Promise<any>}
+ */
+export async function call(method, path, request) {
+  return (await send(method, path, request)).json();
 }
