@@ -57,7 +57,7 @@ func TestEventsTellOfABrowsersLife(t *testing.T) {
 
 	killBrowser(t, browser)
 	cause := next("crashed").Get("cause").Str
-	assert.Contains(t, cause, "killed")
+	assert.Contains(t, strings.ToLower(cause), "killed")
 	assert.Equal(t, cause, next("restarted").Get("cause").Str)
 	assert.Equal(t, cause, server.API(t).Get("/api/v1/browsers").OK().Get(fmt.Sprintf(`browsers.#(browser_id=="%d").lastCrash`, browser.ID)).Str)
 	assert.Equal(t, cause, followEvents(t, server, "recent&target="+target)("crashed").Get("cause").Str)

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,8 +28,6 @@ func share(t *testing.T, server *harness.Server, kind string, id int, options JS
 func joinAsGuest(t *testing.T, terminal harness.API, query, token string) *ttyViewer {
 	return dialTTY(t, terminal.Base, query, fmt.Sprintf(`{"columns":40,"rows":10,"token":%q}`, token))
 }
-
-var pathParameter = regexp.MustCompile(`\{[^}]*\}`)
 
 // reached returns the operations that a token is let into at some address, as "name@number".
 func reached(root harness.API, token string, numbers ...int) (names []string) {
