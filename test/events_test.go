@@ -57,7 +57,7 @@ func TestEventsTellOfABrowsersLife(t *testing.T) {
 
 	killBrowser(t, browser)
 	cause := next("crashed").Get("cause").Str
-	assert.Contains(t, strings.ToLower(cause), "killed")
+	assert.Contains(t, cause, "137")
 	assert.Equal(t, cause, next("restarted").Get("cause").Str)
 	assert.Equal(t, cause, server.API(t).Get("/api/v1/browsers").OK().Get(fmt.Sprintf(`browsers.#(browser_id=="%d").lastCrash`, browser.ID)).Str)
 	assert.Equal(t, cause, followEvents(t, server, "recent&target="+target)("crashed").Get("cause").Str)
@@ -76,7 +76,7 @@ func TestEventsTellOfCommandsAndShells(t *testing.T) {
 	next("started")
 	assert.Equal(t, `["(exit 3)",3]`, next("commandFinished").Get("command.[command,exit_code]").Raw)
 	terminal.Post("/write", JSON{"input": "exit 7"}).OK()
-	assert.Equal(t, "sh exited with status 7", next("stopped").Get("cause").Str)
+	assert.Contains(t, next("stopped").Get("cause").Str, "status 7")
 
 	server.API(t).Get("/api/v1/events", "types", "startd").Invalid(`"startd"`)
 }

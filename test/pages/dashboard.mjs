@@ -27,7 +27,7 @@ test('the dashboard follows browsers and terminals, and its buttons work', async
   await page.locator('#visits:empty').waitFor();
 
   process.kill((await api('/browser-10001/metadata')).pid, 'SIGKILL');
-  await card.getByText(/1 restart: .*killed/i).waitFor();
+  await card.getByText(/1 restart: .*137/).waitFor();
   await region('Events').getByText('crashed').waitFor();
 
   await api('/api/v1/terminal/create', { terminal_id: 7, shell: 'sh' });

@@ -64,10 +64,13 @@ test('on a phone, a tap clicks and a drag scrolls', async (t) => {
   await api('/browser-1/browse', { url: `http://${host()}/phone` });
   const page = await newPage(t, { ...phone, colorScheme: 'dark' });
   await page.goto((await api('/api/v1/shares', { target: 'browser-1', readonly: false })).url);
-  await page.touchscreen.tap(...await spot(page, 300, 150));
+  const field = await spot(page, 300, 150);
+  const look = () => page.locator('#picture').evaluate((canvas) => canvas.getContext('2d').getImageData(130, 110, 50, 20).data.join());
+  const empty = await look();
+  await page.touchscreen.tap(...field);
   await page.getByRole('button', { name: 'Keyboard' }).tap();
   await page.keyboard.insertText('thumbs');
-  await eventually(async () => (await typed()) === 'thumbs');
+  await eventually(async () => (await typed()) === 'thumbs' && (await look()) !== empty);
   await picture(page, 'live-phone');
   const [x, y] = await spot(page, 900, 600);
   const screen = await page.context().newCDPSession(page);

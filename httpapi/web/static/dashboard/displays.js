@@ -4,7 +4,7 @@ import { action, counted, dot, firstFree, lineUp, onClick, pageLink, span } from
 import { Section } from './section.js';
 import { shareButton } from './shares.js';
 
-/** @typedef {{target: string, id: number, running: boolean, desktop?: string, restarts: number}} Display */
+/** @typedef {{target: string, id: number, running: boolean, desktop: string | undefined, restarts: number}} Display */
 
 /** @param {number} id */
 const start = (id) => call('POST', `display-${id}/start`);

@@ -56,7 +56,7 @@ function drawDetails(operation) {
   return element('div', {},
     ...part('Example', socket ? [] : [element('pre', {}, example(operation))]),
     ...part('Path', parameters('path')), ...part('Query', parameters('query')), ...part('Body', drawBody(operation.requestBody)),
-    ...part('Answer', socket ? ['A WebSocket.'] : drawBody(operation.responses[200])));
+    element('div', { className: 'answer' }, ...part('Answer', socket ? ['A WebSocket.'] : drawBody(operation.responses[200]))));
 }
 
 /**
