@@ -54,7 +54,8 @@ func parseAddress(host, path string) (address, error) {
 
 // hostPattern returns the host with msg.LabelSlot in place of its address, if it has one.
 func hostPattern(host string) string {
-	span := hostAddress.FindStringSubmatchIndex(strings.ToLower(host))
+	host = strings.ToLower(host)
+	span := hostAddress.FindStringSubmatchIndex(host)
 	if span == nil {
 		return host
 	}

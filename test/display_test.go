@@ -45,7 +45,9 @@ func TestHeadfulBrowserLoadsAnExtensionOnItsOwnDisplay(t *testing.T) {
 	open(browser, site.Page("/", "<title>Plain</title><h1>Hello</h1>"))
 	harness.Eventually(t, "the extension has run", func() bool { return evaluate(browser, "document.title") == `"Marked"` })
 
-	browser.Get("/stop").OK()
+	browser.Post("/tab/close", nil).OK()
+	evaluate(browser, "void setTimeout(close, 100)")
+	harness.Eventually(t, "the instance has gone with its last window", func() bool { return !isRunning(browser) })
 	harness.Eventually(t, "the display has gone with its browser", func() bool { return displayState(system, number) == "" })
 }
 

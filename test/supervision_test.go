@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -63,6 +65,30 @@ func testKilledBrowserComesBackFiveTimesAMinute(t *testing.T, browser harness.AP
 		killBrowser(t, browser)
 	}
 	assert.False(t, isRunning(browser))
+}
+
+func TestEveryCookieThatAPageCanSetSurvivesACrashAndAStop(t *testing.T) {
+	site, browser := harness.NewSite(t), harness.Shared(t).Browser(t)
+	site.HandleFunc("/odd/", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header()["Set-Cookie"] = []string{
+			"nameless", "empty=", "spaced name=a b", `quoted="a,b"`, "utf8=é☃", "latin1=\xe9", "large=" + strings.Repeat("\xe9", 4000),
+			"__Host-a=1; Secure; Path=/", "__Secure-a=1; Secure; SameSite=None", "part=1; Secure; Partitioned; SameSite=None",
+			"wide=1; Domain=localhost", "late=1; Max-Age=999999999999", "path=1; Path=/a b/../é%zz",
+		}
+		fmt.Fprint(w, "page")
+	})
+	browser.Get("/browse", "url", site.OtherURL+"/odd/", "profile", "odd").OK()
+	browser.Post("/cookies", JSON{"cookies": []JSON{}}).OK()
+	set := cookieNames(browser)
+	require.Subset(t, set, []string{"", "__Host-a", "part", "utf8"})
+	// The protocol has no way to carry bytes that are not UTF-8.
+	set = slices.DeleteFunc(set, func(name string) bool { return name == "latin1" || name == "large" })
+
+	killBrowser(t, browser)
+	require.True(t, isRunning(browser))
+	assert.Subset(t, cookieNames(browser), set)
+	browser.Get("/restart").OK()
+	assert.Subset(t, cookieNames(browser), set)
 }
 
 func TestRestoreTabsLoadsTheirURLsAgain(t *testing.T) {
@@ -134,7 +160,10 @@ func TestFrozenBrowserIsListedReplacedAndStopped(t *testing.T) {
 	awaitReplacement(t, browser, generation)
 	assert.Equal(t, "2", evaluate(browser, "1 + 1"))
 
+	tab := open(browser, "about:blank")
 	signalBrowser(t, browser, syscall.SIGSTOP)
+	browser.Post("/tab/close", JSON{"tabId": tab}).OK()
+	assert.False(t, browser.Get("/tabs").OK().Get("#(id=="+tab+")").Exists())
 	assert.False(t, harness.IsAlive(int(browser.Get("/stop").OK().Get("meta.pid").Int())))
 }
 

@@ -44,7 +44,10 @@ type (
 )
 
 // vacated tells the supervisor that an instance has ended, and its number is free.
-type vacated struct{ id int }
+type vacated struct {
+	id       int
+	instance kit.Ref
+}
 
 // relaunched tells the supervisor that an instance is replacing a crashed browser.
 type relaunched struct{}
@@ -82,16 +85,14 @@ func Supervisor(config Config, neighbours Neighbours) func(*kit.Self) kit.Actor 
 func (s *supervisor) Receive(message any) {
 	switch message := message.(type) {
 	case vacated:
-		s.vacate(message.id)
+		s.vacate(message.id, message.instance)
 	case relaunched:
 		s.restarts++
 	case kit.ChildStopped:
 		kept := s.memories[message.Child]
 		delete(s.memories, message.Child)
 		kept.endSession()
-		if s.instances[kept.id] == message.Child {
-			s.vacate(kept.id)
-		}
+		s.vacate(kept.id, message.Child)
 		if message.Failure != nil {
 			go removeFolders(kept.downloadDirs)
 		}
@@ -143,7 +144,7 @@ func (s *supervisor) route(call *kit.Call) {
 		call.Forward(instance)
 	case wantedGeneration(call) != "":
 		call.Fail(instanceChanged(call.ID))
-	case !s.mayStart(call):
+	case !s.config.mayStart(call):
 		call.Fail(msg.NoInstance(call.ID))
 	default:
 		s.admit(call)
@@ -173,13 +174,13 @@ func checkForBrowser(call *kit.Call, browser string) error {
 	return nil
 }
 
-func (s *supervisor) mayStart(call *kit.Call) bool {
+func (c Config) mayStart(call *kit.Call) bool {
 	request, ok := call.Request.(starting)
 	if !ok {
 		return false
 	}
 	_, explicit := call.Request.(msg.Start)
-	return msg.Or(request.Starting().Start, explicit || !s.config.NoAutoStart)
+	return msg.Or(request.Starting().Start, explicit || !c.NoAutoStart)
 }
 
 func (s *supervisor) spawn(id int, throwaway bool) kit.Ref {
@@ -193,7 +194,12 @@ func (s *supervisor) spawn(id int, throwaway bool) kit.Ref {
 	return instance
 }
 
-func (s *supervisor) vacate(id int) {
+// vacate frees a number, unless it is a successor's already: the news that an
+// actor has stopped overtakes what it said before.
+func (s *supervisor) vacate(id int, instance kit.Ref) {
+	if s.instances[id] != instance {
+		return
+	}
 	delete(s.instances, id)
 	s.admitQueued()
 	s.finishShutdown()

@@ -55,8 +55,10 @@ func (i *instance) observe(seen observation) {
 func (i *instance) observeTab(e *entry, event driver.Event) {
 	switch event := event.(type) {
 	case driver.PageClosed:
-		i.tabs.remove(e)
-		i.publish(msg.Event{Type: msg.EventTabClosed, TabID: e.id})
+		i.tabClosed(e)
+		if !e.closing {
+			i.stopIfWindowless()
+		}
 	case driver.PageCrashed:
 		e.crashed = true
 		i.publish(msg.Event{Type: msg.EventTabCrashed, TabID: e.id, URL: shownURL(e.state().URL)})
@@ -82,6 +84,13 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 		e.actor.Tell(event)
 	default:
 		e.actor.Tell(event)
+	}
+}
+
+func (i *instance) tabClosed(e *entry) {
+	if slices.Contains(i.tabs.list, e) {
+		i.tabs.remove(e)
+		i.publish(msg.Event{Type: msg.EventTabClosed, TabID: e.id})
 	}
 }
 

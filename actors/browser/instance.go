@@ -35,6 +35,8 @@ type memory struct {
 	startedAt time.Time
 	// throwaway says that the instance serves one job or connection, and is not brought back.
 	throwaway bool
+	// ending says that the instance was told to stop.
+	ending bool
 	// downloadDirs has the folder of each browser since the last start or restart.
 	downloadDirs []string
 	lastTabID    int
@@ -83,9 +85,12 @@ type (
 
 func newInstance(self *kit.Self, config Config, neighbours Neighbours, kept *memory) *instance {
 	i := &instance{self: self, config: config, neighbours: neighbours, memory: kept, lastUsed: time.Now()}
-	if kept.plan != nil {
+	switch {
+	case kept.ending:
+		i.leave()
+	case kept.plan != nil:
 		i.relaunch(errors.New("its actor failed"))
-	} else {
+	default:
 		// The call that the instance was made for may be abandoned before it arrives.
 		self.After(time.Second, i.leaveIfUnused)
 	}
@@ -147,12 +152,11 @@ func (i *instance) use() (done func()) {
 }
 
 func (i *instance) route(call *kit.Call) {
-	request, starts := call.Request.(starting)
 	switch {
 	case i.phase == phaseRunning:
 		i.serve(call)
-	case i.phase == phaseNew && starts:
-		i.start(call, request.Starting().StartOptions)
+	case i.phase == phaseNew && i.config.mayStart(call):
+		i.start(call, call.Request.(starting).Starting().StartOptions)
 	case i.phase == phaseNew:
 		call.Fail(msg.NoInstance(i.id))
 	default:

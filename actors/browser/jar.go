@@ -65,20 +65,22 @@ func (i *instance) copyCookies(then func(error)) {
 		then(errDisconnected)
 		return
 	}
-	run, known := i.run, i.cookies
+	run := i.run
 	run.jar.begun++
 	number := run.jar.begun
-	kit.Beside(i.self, func() ([]web.Cookie, error) { return run.readCookies(run.life, known) }, func(cookies []web.Cookie, err error) {
-		if err == nil && run == i.run && number > run.jar.kept {
+	kit.Beside(i.self, func() ([]web.Cookie, error) { return run.readCookies(run.life) }, func(cookies []web.Cookie, err error) {
+		if run != i.run {
+			err = errDisconnected
+		}
+		if err == nil && number > run.jar.kept {
 			run.jar.kept, i.cookies = number, cookies
 		}
 		then(err)
 	})
 }
 
-// readCookies returns the cookies, never nil. A named profile gets them on disk,
-// unless they are the known ones.
-func (r *run) readCookies(ctx context.Context, known []web.Cookie) ([]web.Cookie, error) {
+// readCookies returns the cookies, never nil. A named profile gets them on disk.
+func (r *run) readCookies(ctx context.Context) ([]web.Cookie, error) {
 	// One at a time, so that the file ends up with the newest.
 	select {
 	case r.readingCookies <- struct{}{}:
@@ -88,7 +90,7 @@ func (r *run) readCookies(ctx context.Context, known []web.Cookie) ([]web.Cookie
 	}
 	cookies, err := r.lease.Session.Cookies(ctx)
 	cookies = append([]web.Cookie{}, cookies...)
-	if err != nil || r.lease.KeptDir == "" || (known != nil && slices.Equal(cookies, known)) {
+	if err != nil || r.lease.KeptDir == "" || (r.savedCookies != nil && slices.Equal(cookies, r.savedCookies)) {
 		return cookies, err
 	}
 	data, err := json.Marshal(cookies)
@@ -98,6 +100,7 @@ func (r *run) readCookies(ctx context.Context, known []web.Cookie) ([]web.Cookie
 	if err != nil {
 		return nil, fault.Storage.New("the profile's cookies could not be saved (%w); free some space in troupe's home", err)
 	}
+	r.savedCookies = cookies
 	return cookies, nil
 }
 
@@ -105,7 +108,7 @@ func (r *run) readCookies(ctx context.Context, known []web.Cookie) ([]web.Cookie
 func (r *run) saveCookies(ctx context.Context) (responsive bool) {
 	ctx, cancel := context.WithTimeout(ctx, saveTimeout)
 	defer cancel()
-	_, err := r.readCookies(ctx, nil)
+	_, err := r.readCookies(ctx)
 	if err != nil {
 		slog.Warn("cookies were not saved at stop", "error", err)
 	}

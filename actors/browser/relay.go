@@ -94,7 +94,8 @@ func plainText(text string) msg.Content {
 }
 
 func (i *instance) joinRelay(call *kit.Call, request msg.JoinRelay) {
-	done := i.use()
+	run, done := i.run, i.use()
+	run.clients++
 	i.onRelay(call, func(ctx context.Context, r *relay.Relay) (any, error) {
 		client, err := r.Connect(ctx, request.TargetID)
 		if err == nil {
@@ -103,6 +104,7 @@ func (i *instance) joinRelay(call *kit.Call, request msg.JoinRelay) {
 		return client, err
 	})
 	i.self.WhenDone(request.Stay, func() {
+		run.clients--
 		done()
 		// A dialog that was left to this client is troupe's again.
 		for _, e := range i.tabs.where((*entry).inBrowser) {

@@ -11,6 +11,7 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
 )
 
 // run is one browser of an instance, from the order for it to its exit.
@@ -24,9 +25,12 @@ type run struct {
 	early []observation
 	// opening counts the tabs that have been asked for and are not listed yet.
 	opening int
+	// clients counts the CDP connections.
+	clients int
 	jar     jar
-	// readingCookies has room for one reader, beside the actor.
+	// readingCookies has room for one reader, beside the actor, who alone uses savedCookies.
 	readingCookies chan struct{}
+	savedCookies   []web.Cookie
 }
 
 func randomID(prefix string) string {
@@ -183,7 +187,6 @@ func (i *instance) launchFailed(cause *kit.Call, err error) {
 	i.run.kill()
 	switch {
 	case i.leaving != nil:
-		i.failHeld(errDisconnected)
 		i.leave()
 	case cause == nil:
 		i.relaunch(err)

@@ -28,12 +28,14 @@ var (
 )
 
 // stop ends the instance from any phase, and then calls done, if there is one.
+// Calls that came before it fail, and later ones go to a new instance.
 func (i *instance) stop(why ending, done func()) {
 	if done == nil {
 		done = func() {}
 	}
 	alreadyLeaving := i.leaving != nil
-	i.leaving = append(i.leaving, done)
+	i.leaving, i.ending = append(i.leaving, done), true
+	i.failHeld(errDisconnected)
 	switch {
 	case alreadyLeaving:
 	case i.phase == phaseNew:
@@ -44,7 +46,6 @@ func (i *instance) stop(why ending, done func()) {
 		i.endRun(why, nil)
 	default:
 		// A restart is under way, which now goes no further.
-		i.failHeld(errDisconnected)
 	}
 }
 
@@ -82,8 +83,16 @@ func (i *instance) browserLost() {
 	i.failRunningDownloads()
 }
 
-// browserExited relaunches a browser that crashed. One that exited cleanly, as
-// when its last window is closed, takes the instance with it.
+// stopIfWindowless ends an instance whose last window a person has closed. The
+// browser would stay, unseen. A CDP client may be about to open another.
+func (i *instance) stopIfWindowless() {
+	if !i.plan.Launch.Headless && i.tabs.active() == nil && i.run.opening == 0 && i.run.clients == 0 {
+		i.stop(endStopped, nil)
+	}
+}
+
+// browserExited relaunches a browser that crashed. One that exited cleanly
+// takes the instance with it.
 func (i *instance) browserExited(run *run, err error) {
 	if run != i.run || i.phase != phaseRunning {
 		return
@@ -138,7 +147,7 @@ func (i *instance) leave() {
 		if i.lastEnd != "" {
 			i.publish(msg.Event{Type: msg.EventStopped, Cause: i.lastEnd})
 		}
-		i.self.Parent().Tell(vacated{i.id})
+		i.self.Parent().Tell(vacated{i.id, i.self.Ref()})
 		for _, call := range i.held {
 			call.Forward(i.self.Parent())
 		}

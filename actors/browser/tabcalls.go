@@ -1,7 +1,7 @@
 package browser
 
 import (
-	"context"
+	"sync"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
@@ -11,8 +11,9 @@ import (
 	"github.com/troupe-project/troupe/internal/redact"
 )
 
-// closeTimeout bounds the closing of a tab that no caller waits for.
-const closeTimeout = 30 * time.Second
+// closePatience is how long a tab that is closing stays listed. A frozen browser
+// will close it on waking, or be replaced.
+const closePatience = 2 * time.Second
 
 // onTab runs a call on the tab that it chose.
 func (i *instance) onTab(call *kit.Call, choice msg.OnTab) {
@@ -74,12 +75,15 @@ func (i *instance) openTab(call *kit.Call, then func(*entry)) {
 // discard closes a tab that nobody wants, and then calls done.
 func (i *instance) discard(e *entry, done func()) {
 	e.closing = true
-	page := e.page
-	kit.Beside(i.self, func() (any, error) {
-		ctx, cancel := context.WithTimeout(i.self.Life(), closeTimeout)
-		defer cancel()
-		return nil, page.Close(ctx)
-	}, func(any, error) { done() })
+	closed := sync.OnceFunc(func() {
+		i.tabClosed(e)
+		done()
+	})
+	page, life, cancel := e.page, i.run.life, i.self.After(closePatience, closed)
+	kit.Beside(i.self, func() (any, error) { return nil, page.Close(life) }, func(any, error) {
+		cancel()
+		closed()
+	})
 }
 
 func (i *instance) browse(call *kit.Call, request msg.Browse) {
@@ -152,15 +156,6 @@ func (i *instance) closeTab(call *kit.Call, choice msg.OnTab) {
 	case e == nil || (!e.closing && len(i.tabs.where((*entry).inBrowser)) == 1):
 		call.Fail(fault.Invalid("tabId", "names the last open tab, which cannot be closed; open another first, or /stop the instance"))
 	default:
-		e.closing = true
-		page := e.page
-		kit.Beside(i.self, func() (any, error) { return nil, page.Close(call.Ctx) }, func(_ any, err error) {
-			if err != nil && i.tabs.of(page) != nil {
-				e.closing = false
-				call.Fail(err)
-				return
-			}
-			closed()
-		})
+		i.discard(e, closed)
 	}
 }

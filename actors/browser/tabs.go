@@ -112,7 +112,7 @@ func (t *tabs) orphanAll(keep int) {
 // worthReviving returns the orphans that showed something.
 func (t *tabs) worthReviving() []*entry {
 	return t.where(func(e *entry) bool {
-		return e.orphaned && msg.Address(e.state().URL).Check(false) == nil && e.visit != 0
+		return e.orphaned && !e.closing && msg.Address(e.state().URL).Check(false) == nil && e.visit != 0
 	})
 }
 

@@ -65,6 +65,7 @@ type engines struct {
 type running struct {
 	holder  string
 	profile string
+	order   *kit.Call
 	// next are orders of the same holder, which wait for the profile.
 	next []*kit.Call
 }
@@ -129,7 +130,7 @@ func (e *engines) order(call *kit.Call, order Order) {
 	}
 	e.spawned++
 	child := e.self.Spawn(kit.Spec{Name: "process-" + strconv.Itoa(e.spawned), Produce: newProcess(e.config)})
-	e.processes[child] = &running{holder: order.Holder, profile: profile}
+	e.processes[child] = &running{holder: order.Holder, profile: profile, order: call}
 	if profile != "" {
 		e.profiles[profile] = e.processes[child]
 	}
@@ -146,6 +147,8 @@ func (e *engines) pool(stealth bool) kit.Ref {
 
 func (e *engines) processEnded(ended *running) {
 	delete(e.profiles, ended.profile)
+	// It has had its answer, unless the actor panicked first.
+	ended.order.Fail(fault.BrowserLaunch.New("the launch failed inside troupe; try again, and please report it with the server's log"))
 	for _, call := range ended.next {
 		call.Forward(e.self.Ref())
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -15,7 +16,10 @@ import (
 // evalWorld is callers' isolated world. It is apart from the libraries', which their scripts could break.
 const evalWorld = "script"
 
-var evalLibrary = &driver.Library{Name: "evaluate", Source: "{run: " + evaluate.Function + "}"}
+var evalLibrary = &driver.Library{Name: "evaluate", Source: "(run => ({run: given => run(...given)}))(" + evaluate.Function + ")"}
+
+// startWindow is how long a script may wait for its page and still be taken as wanted.
+const startWindow = 100 * time.Millisecond
 
 func (p *page) Evaluate(ctx context.Context, script string, world web.World) (json.RawMessage, error) {
 	if err := p.state.Usable(ctx); err != nil {
@@ -27,12 +31,14 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 			return nil, evaluate.Stopped(ctx.Err(), "terminated")
 		}
 	}
-	var answer gjson.Result
-	var err error
-	if world == web.IsolatedWorld {
-		answer, _, err = p.frames.top.invoke(ctx, evalWorld, driver.Call{Library: evalLibrary, Function: "run", Argument: script}, true)
-	} else {
-		answer, err = p.evaluateInMainWorld(ctx, script)
+	// So does a busy page. A script that was held is not run, but sent again if it is still wanted.
+	startBy := time.Now().Add(startWindow)
+	if deadline, ok := ctx.Deadline(); ok && deadline.Before(startBy) {
+		startBy = deadline
+	}
+	answer, err := p.evaluateIn(ctx, world, script, startBy.UnixMilli())
+	if err == nil && answer.Get("value").Str == evaluate.Late {
+		answer, err = p.evaluateIn(ctx, world, script)
 	}
 	words, _ := refusal(err)
 	if strings.Contains(words, "collected") {
@@ -54,13 +60,18 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	return nil, err
 }
 
-func (p *page) evaluateInMainWorld(ctx context.Context, script string) (gjson.Result, error) {
-	quoted, err := json.Marshal(script)
+// evaluateIn calls evaluate.Function.
+func (p *page) evaluateIn(ctx context.Context, world web.World, arguments ...any) (gjson.Result, error) {
+	if world == web.IsolatedWorld {
+		answer, _, err := p.frames.top.invoke(ctx, evalWorld, driver.Call{Library: evalLibrary, Function: "run", Argument: arguments}, true)
+		return answer, err
+	}
+	list, err := json.Marshal(arguments)
 	if err != nil {
 		return gjson.Result{}, err
 	}
 	answer, err := p.run(ctx, p.wire, "Runtime.evaluate", object{
-		"expression":    "(" + evaluate.Function + ")(" + string(quoted) + ")",
+		"expression":    "(" + evaluate.Function + ")(" + string(list[1:len(list)-1]) + ")",
 		"awaitPromise":  true,
 		"returnByValue": true,
 		"userGesture":   true,

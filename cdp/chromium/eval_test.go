@@ -105,3 +105,27 @@ func TestAScriptGivenUpDuringANavigationNeverRuns(t *testing.T) {
 	close(release)
 	assert.Empty(t, eval[string](t, page, "localStorage.ran"))
 }
+
+func TestAScriptThatWaitsForABusyPageRunsOnceOrNever(t *testing.T) {
+	site, spinning := serve(t, map[string]string{"/": "page"}), make(chan struct{}, 1)
+	site.HandleFunc("/spinning", func(http.ResponseWriter, *http.Request) { spinning <- struct{}{} })
+	page := shell.get(t).open(t, site.at("a", "/"))
+	spin := func(ms int) {
+		eval[any](t, page, fmt.Sprintf(`void setTimeout(() => { const x = new XMLHttpRequest(); x.open("GET", "/spinning", false); x.send()
+			for (const end = Date.now() + %d; Date.now() < end;); }, 50)`, ms))
+		<-spinning
+	}
+	for _, world := range worlds {
+		_, err := page.Evaluate(within(t), `document.body.id = ""`, world)
+		require.NoError(t, err)
+		spin(1e6)
+		_, err = page.Evaluate(briefly(t), `document.body.id += "given up"`, world)
+		assert.True(t, fault.Timeout.Is(err), err)
+		spin(300)
+		id, err := page.Evaluate(within(t), `document.body.id += "wanted"`, world)
+		require.NoError(t, err)
+		assert.Equal(t, `"wanted"`, string(id))
+	}
+	eval[any](t, page, "void (Date.now = () => 9e12)")
+	assert.Equal(t, 2, eval[int](t, page, "1 + 1"))
+}

@@ -15,6 +15,10 @@ import (
 //go:embed run.js
 var Function string
 
+// Late is Function's answer when the Unix time in milliseconds that is its
+// optional second argument has passed. The script has not been run.
+const Late = "L"
+
 // Decode turns Function's answer into the script's value, which is nil for
 // undefined, or into an Eval or ResultNotSerializable fault.
 func Decode(answer string) (json.RawMessage, error) {

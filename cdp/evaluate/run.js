@@ -2,10 +2,17 @@
  * Runs a caller's script. The answer is one string, which crosses either
  * protocol cheaply and at any depth: a tag, then JSON.
  * @param {string} script
+ * @param {number} [startBy] a time after which it is too late to begin
  * @returns {Promise<string>}
  */
 // oxlint-disable-next-line no-unused-vars -- the file is sent as a function
-async function run(script) {
+async function run(script, startBy = Infinity) {
+  try {
+    if (Date.now() > startBy) return "L";
+  } catch {
+    // The page has taken its clock away.
+  }
+
   // Called under another name, eval runs in the global scope.
   const globalEval = globalThis.eval;
 
