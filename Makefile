@@ -2,7 +2,7 @@ export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
 PREFIX ?= /usr/local
 
-.PHONY: run build pages images test lint bench install dist
+.PHONY: run build pages images test lint soak bench install dist
 
 # Install what serving needs, build and serve. Flags go in ARGS: make run ARGS='--listen :7700'
 run:
@@ -26,6 +26,13 @@ lint:
 	@scripts/setup lint
 	.tools/bin/golangci-lint run
 	npm run --silent lint
+
+# Load under faults. Another length or seed: make soak SOAK=3m SEED=7
+SOAK ?= 20m
+SEED ?= 1
+soak:
+	@scripts/setup test
+	go test ./test -run '^TestSoak$$' -count 1 -v -timeout 0 -soak $(SOAK) -seed $(SEED)
 
 bench:
 	@scripts/setup bench
