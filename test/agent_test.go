@@ -14,7 +14,7 @@ import (
 	"github.com/troupe-project/troupe/test/harness"
 )
 
-func TestAgentLoop(t *testing.T) { harness.OnEachEngine(t, testAgentLoop) }
+func TestAgentLoop(t *testing.T) { harness.OnEachRunningEngine(t, testAgentLoop) }
 
 // testAgentLoop holds for every engine.
 func testAgentLoop(t *testing.T, browser harness.API) {

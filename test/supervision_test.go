@@ -101,7 +101,7 @@ func TestRestoreTabsLoadsTheirURLsAgain(t *testing.T) {
 }
 
 func TestStuckOrCrashedTabHarmsNoOther(t *testing.T) {
-	harness.OnEachEngine(t, testStuckOrCrashedTabHarmsNoOther)
+	harness.OnEachRunningEngine(t, testStuckOrCrashedTabHarmsNoOther)
 }
 
 func testStuckOrCrashedTabHarmsNoOther(t *testing.T, browser harness.API) {

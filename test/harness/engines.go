@@ -16,7 +16,7 @@ func OnEachEngine(t *testing.T, test EngineTest) {
 }
 
 // OnEachRunningEngine is OnEachEngine for a test that gives no start options and
-// names no tab that it did not open. Firefox is slow to launch, so such tests share one.
+// counts on no tab id but 1. Firefox is slow to launch, so such tests share one.
 func OnEachRunningEngine(t *testing.T, test EngineTest) {
 	t.Run("chromium", func(t *testing.T) { test(t, Shared(t).Browser(t)) })
 	t.Run("firefox", func(t *testing.T) { test(t, SharedFirefox(t)) })
@@ -49,7 +49,7 @@ var (
 	sharedFirefoxTurn sync.Mutex
 )
 
-// SharedFirefox lends the test a running Firefox that has one blank tab, and no cookies, logs or downloads.
+// SharedFirefox lends the test a running Firefox that has only its first tab, and no cookies, logs or downloads.
 func SharedFirefox(t testing.TB) API {
 	sharedFirefoxTurn.Lock()
 	t.Cleanup(sharedFirefoxTurn.Unlock)
@@ -61,6 +61,7 @@ func SharedFirefox(t testing.TB) API {
 	for _, download := range browser.Get("/downloads").OK().Get("downloads.#.id").Array() {
 		browser.Delete("/downloads/" + download.Str).OK()
 	}
+	browser.Post("/viewport", JSON{"viewport": JSON{"width": 1920, "height": 1080}}).OK()
 	browser.Delete("/cookies").OK()
 	browser.Get("/console?clear").OK()
 	browser.Get("/network?clear").OK()
