@@ -129,6 +129,9 @@ func frameCases(_ *testing.T, l loop) {
 
 func hangingCases(_ *testing.T, l loop) {
 	l.run("a frame that is busy is left out, and the rest is read", func(t *testing.T, l loop) {
+		if l.Firefox {
+			t.Skip("on Firefox a page and its frames share a process, so no frame is busy alone")
+		}
 		released := make(chan struct{})
 		defer close(released)
 		asked := make(chan struct{})

@@ -96,7 +96,9 @@ func (t *tabs) find(choice msg.OnTab) (*entry, error) {
 
 func (t *tabs) remove(gone *entry) {
 	t.list = slices.DeleteFunc(t.list, func(e *entry) bool { return e == gone })
-	gone.actor.Stop()
+	if !gone.orphaned {
+		gone.actor.Tell(driver.PageClosed{})
+	}
 	gone.opener = nil
 }
 

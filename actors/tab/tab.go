@@ -18,6 +18,8 @@ import (
 const (
 	// maxWaiting bounds the operations that queue at one tab's gate.
 	maxWaiting = 256
+	// closeGrace is how long operations may outlive their page.
+	closeGrace = 2 * time.Second
 	// defaultBudget is how long a navigation, a script or a read may take.
 	defaultBudget = 30 * time.Second
 )
@@ -50,6 +52,8 @@ type tab struct {
 	waiting    []*operation
 	// running counts the operations at work, gated or not.
 	running int
+	// closed is set once the page has gone. The actor follows when its operations have answered.
+	closed  bool
 	dialogs dialogs
 }
 
@@ -75,6 +79,10 @@ func (t *tab) Receive(message any) {
 		t.dialogOpened(message.Dialog)
 	case driver.DialogClosed:
 		t.dialogs.open = nil
+	case driver.PageClosed:
+		t.closed = true
+		t.stopIfDone()
+		t.self.After(closeGrace, t.self.Stop)
 	case Watched:
 		t.dialogs.watched = bool(message)
 		t.settleDialog()
@@ -134,7 +142,15 @@ func (t *tab) start(op *operation) {
 		if op == t.controller {
 			t.openGate()
 		}
+		t.stopIfDone()
 	})
+}
+
+// stopIfDone waits for operations, since one may have closed the page itself: on Firefox, a script's timeout does.
+func (t *tab) stopIfDone() {
+	if t.closed && t.running == 0 {
+		t.self.Stop()
+	}
 }
 
 func (t *tab) openGate() {
