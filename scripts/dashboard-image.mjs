@@ -27,7 +27,7 @@ const samples = {
 
 const site = createServer((request, response) => {
   const [title, colour, content] = samples[request.headers.host.split('.')[0]];
-  response.setHeader('Content-Type', 'text/html; charset=utf-8').end(`<!doctype html><title>${title}</title><body style="margin:0;font:28px sans-serif">
+  response.setHeader('Content-Type', 'text/html; charset=utf-8').end(`<!doctype html><title>${title}</title><body style="margin:0;zoom:1.5;font:28px sans-serif">
     <h1 style="margin:0;padding:32px 56px;background:${colour};color:#fff">${title}</h1><main style="padding:48px 56px">${content}</main>`);
 }).listen(0, '127.0.0.1');
 

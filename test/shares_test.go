@@ -204,14 +204,21 @@ func TestBrowserShare(t *testing.T) {
 	for _, key := range []string{"Control+a", "Control+x"} {
 		browser.Post("/action", JSON{"action": "press", "key": key}).OK()
 	}
-	guest.send(JSON{"type": "key", "phase": "down", "key": "v", "code": "KeyV", "keyCode": 86, "modifiers": 2})
+	paste := JSON{"type": "key", "phase": "down", "key": "v", "code": "KeyV", "keyCode": 86, "modifiers": 2}
+	guest.send(paste)
 	guest.send(JSON{"type": "text", "text": "a"})
 	guest.send(JSON{"type": "text", "text": "é"})
 	guest.sees("#0f0")
+	owner := watchLive(t, browser, harness.Token)
+	owner.send(paste)
+	harness.Eventually(t, "the owner has pasted", func() bool { return evaluate(browser, "document.querySelector('input').value") == `"aésecret"` })
 
 	open(browser, "file://"+file)
 	guest.until(func() bool { return guest.state.Get("withheld").Bool() })
-	watchLive(t, browser, harness.Token).sees("#00f")
+	owner.sees("#00f")
+	assert.NotContains(t, guest.state.Raw, "private.html")
+	assert.Empty(t, owner.command(JSON{"type": "browse", "url": page}))
+	assert.True(t, watchLive(t, browser, token).state.Get("withheld").Bool(), "its last picture is still the file's")
 	browser.Get("/restart").OK()
 	guest.closesWith(websocket.CloseNormalClosure)
 	assert.NotEqual(t, "#00f", guest.colour)

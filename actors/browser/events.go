@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/live"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/actors/tab"
 	"github.com/troupe-project/troupe/cdp/agent"
@@ -64,6 +65,7 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 		i.publish(msg.Event{Type: msg.EventTabCrashed, TabID: e.id, URL: shownURL(e.state().URL)})
 	case driver.Navigated:
 		i.lastUsed = time.Now()
+		e.private = e.private || !live.ForGuests(event.URL)
 		i.recordVisit(e, event)
 	case driver.Titled:
 		i.publish(msg.Event{Type: msg.EventTitled, TabID: e.id, Title: shownText(event.Title)})

@@ -32,6 +32,8 @@ type entry struct {
 	// claim is nil unless the tab has a name.
 	claim *claim
 	feed  *screencast.Feed
+	// private is set for good by a page that guests may not see, whose picture outlasts it for a moment.
+	private bool
 	// dialog is the one that the page shows, if any.
 	dialog *msg.Dialog
 }

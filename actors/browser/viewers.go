@@ -71,25 +71,34 @@ func (i *instance) showViewers() {
 	if len(i.viewers) == 0 || i.phase == phaseStopping {
 		return
 	}
-	tabs := i.tabs.describe()
 	for _, v := range i.viewers {
 		v.chosen = slices.DeleteFunc(v.chosen, func(e *entry) bool { return !e.inBrowser() || !slices.Contains(i.tabs.list, e) })
-		e := i.tabs.active()
 		if len(v.chosen) > 0 {
-			e = v.chosen[len(v.chosen)-1]
+			i.turn(v, v.chosen[len(v.chosen)-1])
+		} else {
+			i.turn(v, i.tabs.active())
 		}
-		i.turn(v, e)
-		scene := live.Scene{Generation: i.run.generation, State: msg.LiveState{
-			Target: msg.BrowserKind.Label(i.id), Running: i.phase == phaseRunning, Tabs: tabs, Following: len(v.chosen) == 0,
-		}}
-		if e != nil {
-			scene.State.TabID, scene.State.Dialog = e.id, e.dialog
-		}
-		if e != nil && e.usable() {
-			scene.Page, scene.Feed = e.page, e.feed
-		}
-		v.Show(scene)
+		v.Show(i.sceneFor(v))
 	}
+}
+
+func (i *instance) sceneFor(v *viewer) live.Scene {
+	state := msg.LiveState{Target: msg.BrowserKind.Label(i.id), Running: i.phase == phaseRunning, Tabs: i.tabs.describe(), Following: len(v.chosen) == 0}
+	scene := live.Scene{Generation: i.run.generation}
+	for at, e := range i.tabs.list {
+		withheld := v.Guest && (e.private || !live.ForGuests(state.Tabs[at].URL))
+		if withheld {
+			state.Tabs[at].URL, state.Tabs[at].Title = "", "Not shared"
+		}
+		if e == v.shown {
+			state.TabID, state.Withheld = e.id, withheld
+		}
+		if e == v.shown && e.usable() && !withheld {
+			scene.Page, scene.Feed, state.Dialog = e.page, e.feed, e.dialog
+		}
+	}
+	scene.State = state
+	return scene
 }
 
 // turn gives a viewer another tab. The dialogs of the one that it leaves are troupe's again.
@@ -103,7 +112,7 @@ func (i *instance) turn(v *viewer, to *entry) {
 
 // inPersonsHands reports whether someone at a live view can answer the tab's dialogs.
 func (i *instance) inPersonsHands(e *entry) bool {
-	return slices.ContainsFunc(i.viewers, func(v *viewer) bool { return v.shown == e && !v.Readonly })
+	return slices.ContainsFunc(i.viewers, func(v *viewer) bool { return v.shown == e && !v.Readonly && !(v.Guest && e.private) })
 }
 
 func (i *instance) thumbnail(call *kit.Call) {

@@ -2,7 +2,7 @@ package display
 
 import (
 	"context"
-	"strconv"
+	"crypto/rand"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/display/xvnc"
@@ -23,7 +23,7 @@ type display struct {
 	budget   kit.Budget   // spent by each unasked exit
 	restarts int
 	// serverLife ends with the X server.
-	serverLife    context.Context
+	serverLife    msg.Life
 	endServerLife context.CancelFunc
 
 	leases  int
@@ -101,7 +101,7 @@ func (d *display) serve(call *kit.Call) {
 		if d.server == nil {
 			call.Fail(notRunning(d.number))
 		} else {
-			call.Reply(msg.Life{Identity: strconv.Itoa(d.server.PID), Lasts: d.serverLife})
+			call.Reply(d.serverLife)
 		}
 	case msg.Shutdown:
 		d.release()
@@ -192,7 +192,8 @@ func (d *display) start(desktop string, call *kit.Call) {
 		d.server = server
 		switch {
 		case err == nil:
-			d.serverLife, d.endServerLife = context.WithCancel(d.self.Life())
+			d.serverLife.Identity = rand.Text()
+			d.serverLife.Lasts, d.endServerLife = context.WithCancel(d.self.Life())
 			d.publish(msg.EventStarted, "")
 			go func() {
 				<-server.Done

@@ -15,9 +15,15 @@ const blank = "about:blank"
 // such as files and the browser's settings, show what a share was not given.
 var guestPages = []string{"http:", "https:", "data:", "blob:http", blank, "chrome-error:", "about:neterror", "about:certerror"}
 
+// ForGuests reports whether a guest may see the page at a URL.
+func ForGuests(url string) bool {
+	return slices.ContainsFunc(guestPages, func(prefix string) bool { return strings.HasPrefix(url, prefix) })
+}
+
+// mayUse covers the moment before the instance hears of a page, and withholds it.
 func (v *Viewer) mayUse(page driver.Page) bool {
 	state, _ := page.State()
-	return !v.Guest || slices.ContainsFunc(guestPages, func(prefix string) bool { return strings.HasPrefix(state.URL, prefix) })
+	return !v.Guest || ForGuests(state.URL)
 }
 
 // mayLoad is the rule that a guest's address bar has on top of those of /browse.

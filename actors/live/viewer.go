@@ -120,9 +120,6 @@ func (v *Viewer) Run(ctx context.Context, orders <-chan msg.LiveOrder, screen Sc
 
 func (v *Viewer) change(ctx context.Context, scene Scene, screen Screen) error {
 	scene.State.Readonly = v.Readonly
-	if scene.Page != nil && !v.mayUse(scene.Page) {
-		scene.Page, scene.Feed, scene.State.Dialog, scene.State.Withheld = nil, nil, nil, true
-	}
 	before := v.scene
 	v.scene = scene
 	if scene.Page != before.Page {

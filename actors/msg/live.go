@@ -19,7 +19,7 @@ type LiveState struct {
 	TabID     int     `json:"tabId"`
 	Following bool    `json:"following"`
 	Dialog    *Dialog `json:"dialog,omitempty"`
-	// Withheld says that the tab has a page which a share may not see.
+	// Withheld says that the tab has had a page which a share may not see.
 	Withheld bool `json:"withheld,omitempty"`
 }
 

@@ -15,7 +15,7 @@ test('the dashboard follows browsers and terminals, and its buttons work', async
   await api('/browser-10001/tab/open', { name: 'checkout', who: 'buyer' });
   await api('/browser-10001/browse', { tab: 'checkout', url: `data:text/html,<title>${encodeURIComponent(markup)}</title><body style="background:rgb(0,0,255)">` });
   await card.getByText(markup).waitFor();
-  await card.getByText('buyer: checkout').waitFor();
+  await card.getByText('buyer').waitFor();
   await eventually(() => card.locator('canvas').evaluate((canvas) => {
     const [red, , blue] = canvas.getContext('2d').getImageData(99, 99, 1, 1).data;
     return red < 50 && blue > 200;
@@ -60,6 +60,7 @@ test('the dashboard follows browsers and terminals, and its buttons work', async
   await picture(small, 'dashboard-phone');
   assert.equal(await overflows(small), false);
 
+  page.on('dialog', (dialog) => dialog.accept());
   for (const target of ['browser-10001', 'terminal-7']) {
     await page.getByRole('button', { name: `Stop ${target}` }).click();
     await page.getByRole('button', { name: `Stop ${target}` }).waitFor({ state: 'detached' });

@@ -9,11 +9,17 @@ const dialogTitles = { alert: 'The page says', beforeunload: 'Leave this page?' 
 /** @param {import('./link.js').Tab} tab */
 export const nameOf = (tab) => tab.title || (tab.url === 'about:blank' ? 'New tab' : tab.url);
 
+/** What the strip shows. It is drawn again only for a change, which would lose a click that has begun. */
+let inStrip = '';
+
 /**
  * @param {import('./link.js').State} state
  * @param {Send} send
  */
 export function showTabs({ tabs, tabId }, send) {
+  const wanted = JSON.stringify([tabId, tabs], ['id', 'url', 'title', 'crashed', 'claim', 'who', 'name', 'held']);
+  if (wanted === inStrip) return;
+  inStrip = wanted;
   const strip = byId('tabs', HTMLElement);
   strip.replaceChildren(...tabs.map((tab) => {
     const choose = element('button', { className: `grow ${tab.crashed ? 'error' : ''}`, role: 'tab', ariaSelected: String(tab.id === tabId), title: tab.url }, nameOf(tab));

@@ -75,7 +75,7 @@ function onState(next) {
  */
 function noticeFor({ running, withheld }, tab) {
   if (!running) return { title: 'The browser has crashed', text: 'Another is starting in its place.' };
-  if (withheld) return { title: 'This tab is not shared', text: 'A share shows web pages only, and not files or the browser’s own pages.' };
+  if (withheld) return { title: 'This tab is not shared', text: 'It has shown a file or one of the browser’s own pages. Choose another tab.' };
   if (tab?.crashed) return { title: 'This tab has crashed', text: 'Close it, and open another.' };
   return {};
 }

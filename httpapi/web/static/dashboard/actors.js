@@ -1,4 +1,4 @@
-// The top of the supervision tree, and under each supervisor, those of its actors that are busy or have failed.
+// The top of the supervision tree, and under each supervisor, those of its actors that have a queue or have failed.
 import { counted, dot, lineUp, span } from './parts.js';
 import { Section } from './section.js';
 
@@ -14,7 +14,7 @@ function itemsIn({ actors }) {
   }
   return actors
     .map((actor) => ({ ...actor, below: sizes.get(actor.path) ?? 0 }))
-    .filter(({ path, below, calls = 0, restarts }) => below > 0 || restarts || (calls > 0 && path.includes('/')));
+    .filter(({ path, below, calls = 0, restarts }) => below > 0 || restarts || calls > 1);
 }
 
 /** @param {Actor} actor */

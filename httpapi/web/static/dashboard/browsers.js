@@ -1,6 +1,6 @@
 import { call } from '../shared/access.js';
 import { byId, element } from '../shared/dom.js';
-import { action, counted, detail, dot, lineUp, onClick, pageLink, span } from './parts.js';
+import { counted, detail, dot, lineUp, onClick, pageLink, span, stopButton } from './parts.js';
 import { Section } from './section.js';
 import { shareButton } from './shares.js';
 import { keepThumbnails, thumbnailOf } from './thumbnails.js';
@@ -33,10 +33,10 @@ function browserOf({ browser_id: id, state, lastCrash, viewers, meta }) {
 
 /** @param {Tab} tab */
 function drawTab({ url, title, isActive, crashed, claim }) {
-  const owner = claim && span(`badge ${claim.held ? 'good' : ''}`, [claim.who, claim.name].filter(Boolean).join(': '));
+  const owner = claim && span(`badge ${claim.held ? 'good' : ''}`, claim.who || claim.name);
   const row = lineUp(span(`grow ${isActive ? '' : 'muted'}`, title || url), crashed ? span('badge error', 'crashed') : '', owner ?? '');
   row.classList.add('tab');
-  row.title = [title, url, claim?.purpose].filter(Boolean).join('\n');
+  row.title = [title, url, claim?.name, claim?.purpose].filter(Boolean).join('\n');
   return row;
 }
 
@@ -44,7 +44,7 @@ function drawTab({ url, title, isActive, crashed, claim }) {
 function draw({ target, state, about, restarts, lastCrash, tabs }) {
   const picture = pageLink(target, thumbnailOf(target));
   picture.ariaLabel = `Open ${target}`;
-  const actions = span('actions', shareButton(target), action('Stop', target, () => call('POST', `${target}/stop`)));
+  const actions = span('actions', shareButton(target), stopButton(target, () => call('POST', `${target}/stop`)));
   return element('article', { className: 'card', ariaLabel: target },
     picture,
     lineUp(dot(state === 'running' ? 'live' : 'changing'), pageLink(target, target, 'name'), actions),

@@ -1,6 +1,6 @@
 import { call } from '../shared/access.js';
 import { byId } from '../shared/dom.js';
-import { action, counted, dot, firstFree, lineUp, onClick, pageLink, span } from './parts.js';
+import { action, counted, dot, firstFree, lineUp, onClick, pageLink, span, stopButton } from './parts.js';
 import { Section } from './section.js';
 import { shareButton } from './shares.js';
 
@@ -12,7 +12,7 @@ const start = (id) => call('POST', `display-${id}/start`);
 /** @param {Display} display */
 function draw({ target, id, running, desktop, restarts }) {
   const actions = running
-    ? [shareButton(target), action('Stop', target, () => call('DELETE', `api/v1/system/displays/${id}`).then(() => void displays.refresh()))]
+    ? [pageLink(target, 'Open', 'wide'), shareButton(target), stopButton(target, () => call('DELETE', `api/v1/system/displays/${id}`))]
     : [action('Start', target, () => start(id))];
   return lineUp(
     dot(running ? 'live' : 'ended'), pageLink(target, target, 'name'), span('muted grow', running ? desktop ?? '' : 'idle until a program draws on it'),

@@ -59,6 +59,12 @@ export function onClick(button, work) {
 export const action = (verb, target, work) => onClick(element('button', { ariaLabel: `${verb} ${target}` }, verb), work);
 
 /**
+ * @param {string} target
+ * @param {() => unknown} stop
+ */
+export const stopButton = (target, stop) => action('Stop', target, () => confirm(`Stop ${target}, and all that runs in it?`) && stop());
+
+/**
  * @param {number} count
  * @param {string} noun
  */

@@ -1,6 +1,6 @@
 import { call } from '../shared/access.js';
 import { byId, element } from '../shared/dom.js';
-import { action, counted, dot, firstFree, lineUp, onClick, pageLink, span } from './parts.js';
+import { action, counted, dot, firstFree, lineUp, onClick, pageLink, span, stopButton } from './parts.js';
 import { Section } from './section.js';
 import { shareButton } from './shares.js';
 
@@ -37,11 +37,14 @@ function draw({ target, id, running, about, viewers, exitCode, last }) {
     await call('DELETE', `api/v1/terminal/${id}`);
     void terminals.refresh();
   };
+  const actions = running
+    ? [pageLink(target, 'Open', 'wide'), shareButton(target), stopButton(target, remove)]
+    : [action('Start', target, () => create(id)), action('Remove', target, remove)];
   return lineUp(
     dot(running ? 'live' : 'ended'), pageLink(target, target, 'name'), span('muted wide', about),
     element('code', { className: 'grow', title: last?.command ?? '' }, last?.command ?? ''),
     viewers > 0 ? span('muted wide', counted(viewers, 'viewer')) : '', outcome ?? '',
-    span('actions', running ? shareButton(target) : action('Start', target, () => create(id)), action(running ? 'Stop' : 'Remove', target, remove)));
+    span('actions', ...actions));
 }
 
 /** @param {number} id */
