@@ -16,7 +16,8 @@ import { outcomeOf } from './terminals.js';
  */
 
 const list = byId('events', HTMLElement);
-const maxListed = 60;
+const maxListed = 40;
+const gatherMs = 500;
 const routine = ['tabOpened', 'tabClosed', 'titled', 'commandReceived'];
 const troubles = ['crashed', 'tabCrashed', 'actorRestarted', 'actorFailed'];
 
@@ -57,7 +58,7 @@ export function listEvent(event) {
   const key = event.time + event.target;
   if (routine.includes(event.type) || knownTroubles.has(key)) return;
   if (troubles.includes(event.type)) knownTroubles.add(key);
-  if (undrawn.length === 0) setTimeout(drawNew, 100);
+  if (undrawn.length === 0) setTimeout(drawNew, gatherMs);
   undrawn = [event, ...undrawn.slice(0, maxListed)];
 }
 

@@ -3,7 +3,7 @@ import { call } from '../shared/access.js';
 import { byId, element } from '../shared/dom.js';
 
 const filter = byId('filter', HTMLInputElement);
-/** Events come in bursts, and one request answers them all. */
+/** Events come in bursts, and one request or drawing answers them all. */
 const gatherMs = 200;
 /** Between requests, a list rests this many times as long as the last took. */
 const restFactor = 5;
@@ -37,7 +37,7 @@ export class Section {
   #more = element('button', { className: 'more', hidden: true });
   #stale = false;
   #loading = false;
-  #frame = 0;
+  #timer = 0;
   #limit;
   #kind;
   #root;
@@ -53,9 +53,9 @@ export class Section {
     this.#root.append(this.#more);
     this.#more.onclick = () => {
       this.#limit += kind.page;
-      this.redraw();
+      this.#draw();
     };
-    filter.addEventListener('input', () => this.redraw());
+    filter.addEventListener('input', () => this.#draw());
   }
 
   /** Asks for the list again, soon. */
@@ -78,15 +78,17 @@ export class Section {
     if (!answer) return;
     this.items = this.#kind.itemsIn(answer);
     this.#root.hidden = false;
-    this.redraw();
+    this.#draw();
   }
 
+  /** Draws the items again, soon. */
   redraw() {
-    cancelAnimationFrame(this.#frame);
-    this.#frame = requestAnimationFrame(() => this.#draw());
+    this.#timer ||= setTimeout(() => this.#draw(), gatherMs);
   }
 
   #draw() {
+    clearTimeout(this.#timer);
+    this.#timer = 0;
     const wanted = filter.value.trim().toLowerCase();
     const matches = wanted ? this.items.filter((item) => mentions(item, wanted)) : this.items;
     const before = this.#drawn;
