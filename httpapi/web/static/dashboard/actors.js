@@ -14,7 +14,7 @@ function itemsIn({ actors }) {
   }
   return actors
     .map((actor) => ({ ...actor, below: sizes.get(actor.path) ?? 0 }))
-    .filter(({ path, below, calls = 0, restarts }) => below > 0 || restarts || calls > 1);
+    .filter(({ below, calls = 0, restarts }) => below > 0 || restarts || calls > 1);
 }
 
 /** @param {Actor} actor */
