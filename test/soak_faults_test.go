@@ -22,7 +22,7 @@ var soakVictims = map[string]func(line string) bool{
 		return strings.Contains(line, "--remote-debugging-pipe") && !strings.Contains(line, "--type=")
 	},
 	"shell":   func(line string) bool { return strings.HasSuffix(strings.Fields(line + " .")[0], "sh") },
-	"display": func(line string) bool { return strings.Contains(line, "Xvnc") },
+	"display": func(line string) bool { return strings.Contains(line, "-rfbunix") },
 	"keeper":  isKeeper,
 }
 

@@ -174,6 +174,9 @@ func (k *keeper) terminalFor(req request) (*held, error) {
 }
 
 func (k *keeper) spawn(req request) (*held, error) {
+	if req.Program == nil {
+		return nil, errors.New("the request names no program")
+	}
 	terminal, err := spawn(req.Number, *req.Program)
 	if err != nil {
 		return nil, err

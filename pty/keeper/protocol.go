@@ -70,6 +70,8 @@ const (
 	frameExit   = 'x' // One byte of status, after the last output.
 
 	headerSize = 5
+	// maxPayload is well above the notes of a terminal whose queue is full.
+	maxPayload = 1 << 30
 )
 
 func header(kind byte, length int) []byte {
@@ -82,8 +84,14 @@ func frame(kind byte, payload []byte) []byte {
 
 func readHeader(r io.Reader) (kind byte, length int, err error) {
 	var head [headerSize]byte
-	_, err = io.ReadFull(r, head[:])
-	return head[0], int(binary.BigEndian.Uint32(head[1:])), err
+	if _, err := io.ReadFull(r, head[:]); err != nil {
+		return 0, 0, err
+	}
+	kind, length = head[0], int(binary.BigEndian.Uint32(head[1:]))
+	if length > maxPayload || (kind == frameResize && length < 4) || (kind == frameExit && length < 1) {
+		return 0, 0, fmt.Errorf("a frame %q cannot have %d bytes", kind, length)
+	}
+	return kind, length, nil
 }
 
 func readFrame(r io.Reader) (kind byte, payload []byte, err error) {
