@@ -33,12 +33,12 @@ func serveDisplaySocket(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	display, err := net.Dial("unix", view.(msg.DisplayView).Socket)
+	display, output, err := dialDisplay(view.(msg.DisplayView).Socket, request.Readonly)
 	if err != nil {
 		return fault.DisplayUnavailable.New("the display does not answer (%w); try again", err).With(fault.RetryAfter, 1)
 	}
 	err = x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
-		relayDisplay(ctx, socket, display, request.Readonly)
+		relayDisplay(ctx, socket, display, output, request.Readonly)
 	}, "binary")
 	if err != nil {
 		display.Close()
@@ -46,7 +46,23 @@ func serveDisplaySocket(x *exchange) error {
 	return err
 }
 
-func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, readonly bool) {
+// dialDisplay also returns what the viewer is to be sent.
+func dialDisplay(path string, readonly bool) (net.Conn, io.Reader, error) {
+	display, err := net.Dial("unix", path)
+	if err != nil || !readonly {
+		return display, display, err
+	}
+	_ = display.SetDeadline(time.Now().Add(stallTimeout))
+	output, err := rfb.Watch(display)
+	if err != nil {
+		display.Close()
+		return nil, nil, err
+	}
+	_ = display.SetDeadline(time.Time{})
+	return display, output, nil
+}
+
+func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, output io.Reader, readonly bool) {
 	defer display.Close()
 	defer context.AfterFunc(ctx, func() { display.Close() })()
 	inputEnded := make(chan struct{})
@@ -61,7 +77,7 @@ func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn,
 	}()
 	buffer := make([]byte, 64<<10)
 	for {
-		n, err := display.Read(buffer)
+		n, err := output.Read(buffer)
 		_ = socket.SetWriteDeadline(time.Now().Add(stallTimeout))
 		if err != nil || socket.WriteMessage(websocket.BinaryMessage, buffer[:n]) != nil {
 			break

@@ -44,6 +44,8 @@ type Exit struct {
 	Code int
 	// Lost, when set, says why the program's status is unknown.
 	Lost error
+	// Unknown says that the program ended in good order, but Code is not its shell's.
+	Unknown bool
 }
 
 // Program is what to run on a new local terminal.

@@ -114,34 +114,69 @@ func TestDisplayPageShowsProgramsAndTakesInput(t *testing.T) {
 	assert.Empty(t, displayState(system, display.ID), "the page does not start it again")
 }
 
-func TestReadonlyDisplaySocketRefusesInput(t *testing.T) {
+// vncViewer is a client of a display's socket, past its handshake.
+type vncViewer struct {
+	t      *testing.T
+	socket *websocket.Conn
+	output io.Reader
+}
+
+func joinVNC(t *testing.T, url string) vncViewer {
+	socket, _, err := websocket.DefaultDialer.Dial(url, nil)
+	require.NoError(t, err)
+	t.Cleanup(func() { socket.Close() })
+	require.NoError(t, socket.SetReadDeadline(time.Now().Add(harness.Patience)))
+	v := vncViewer{t, socket, websocket.JoinMessages(socket, "")}
+	require.Equal(t, "RFB 003.008\n", v.read(12))
+	v.send("RFB 003.008\n")
+	require.EqualValues(t, 1, v.read(int(v.read(1)[0]))[0], "no password is needed")
+	v.send("\x01")
+	require.Equal(t, "\x00\x00\x00\x00", v.read(4))
+	v.send("\x01")
+	description := v.read(24)
+	require.Equal(t, "\x07\x80\x04\x38", description[:4], "1920 by 1080")
+	v.read(int(description[23])) // its name
+	return v
+}
+
+func (v vncViewer) send(message string) {
+	require.NoError(v.t, v.socket.WriteMessage(websocket.BinaryMessage, []byte(message)))
+}
+
+func (v vncViewer) read(size int) string {
+	got := make([]byte, size)
+	_, err := io.ReadFull(v.output, got)
+	require.NoError(v.t, err)
+	return string(got)
+}
+
+func TestReadonlyDisplaySocketGetsNoClipboardAndRefusesInput(t *testing.T) {
 	s := harness.Shared(t)
 	display := s.At(t, "display", rareNumber(), "")
-	url := "ws" + strings.TrimPrefix(display.Base, "http") + "/websockify?readonly=1"
-	_, refusal, err := websocket.DefaultDialer.Dial(url, nil)
+	url := "ws" + strings.TrimPrefix(display.Base, "http") + "/websockify"
+	_, refusal, err := websocket.DefaultDialer.Dial(url+"?readonly=1", nil)
 	require.Error(t, err)
 	assert.Equal(t, 401, refusal.StatusCode)
 
-	socket, _, err := websocket.DefaultDialer.Dial(url+"&token="+harness.Token, nil)
-	require.NoError(t, err)
-	defer socket.Close()
 	defer systemAPI(t, s).Delete("/displays/" + strconv.Itoa(display.ID))
-	require.NoError(t, socket.SetReadDeadline(time.Now().Add(harness.Patience)))
-	screen := websocket.JoinMessages(socket, "")
-	exchange := func(send, expect string) {
-		require.NoError(t, socket.WriteMessage(websocket.BinaryMessage, []byte(send)))
-		got := make([]byte, len(expect))
-		_, err := io.ReadFull(screen, got)
-		require.NoError(t, err)
-		require.Equal(t, expect, string(got))
-	}
-	exchange("", "RFB 003.008\n")
-	exchange("RFB 003.008\n", "\x01\x01")
-	exchange("\x01", "\x00\x00\x00\x00")
-	exchange("\x01", "\x07\x80\x04\x38") // 1920 by 1080
+	watcher, owner := joinVNC(t, url+"?readonly=1&token="+harness.Token), joinVNC(t, url+"?token="+harness.Token)
+	copied := make(chan []byte, 1)
+	go func() {
+		message := make([]byte, 14)
+		io.ReadFull(owner.output, message)
+		copied <- message
+	}()
+	drawOn(t, s, display.ID, "xclipboard") // It copies anew whatever is pasted to the display.
+	harness.Eventually(t, "the display has copied the text", func() bool {
+		owner.send("\x06\x00\x00\x00\x00\x00\x00\x06secret")
+		return len(copied) > 0
+	})
+	assert.Contains(t, string(<-copied), "secret")
+	watcher.send("\x03\x00\x00\x00\x00\x00\x00\x01\x00\x01") // a request for one pixel
+	assert.Equal(t, "\x00", watcher.read(1), "the picture is the first that a watcher is sent")
 
-	exchange("\x04\x01\x00\x00\x00\x00\x00a", "") // the key "a"
-	_, err = io.ReadAll(screen)
+	watcher.send("\x04\x01\x00\x00\x00\x00\x00a") // the key "a"
+	_, err = io.ReadAll(watcher.output)
 	assert.True(t, websocket.IsCloseError(err, websocket.ClosePolicyViolation), "%v", err)
 }
 
@@ -166,6 +201,12 @@ func TestTerminalsArePairedWithDisplays(t *testing.T) {
 	assert.Empty(t, run(3, "echo $DISPLAY"))
 	at(number+1).Post("/create", JSON{"desktop": "jwm"}).OK()
 	assert.Equal(t, "running", displayState(system, number+1))
+
+	if os.Geteuid() == 0 {
+		at(4).Post("/create", JSON{"display": number, "user": "nobody", "shell": "sh"}).OK()
+		assert.Contains(t, run(4, "xwininfo -name xeyes"), "IsViewable")
+		assert.Contains(t, run(4, fmt.Sprint("xwininfo -root -display :", number+1)), "unable to open display")
+	}
 
 	at(number + 1).Delete("/" + strconv.Itoa(number+1)).OK()
 	assert.Equal(t, "running", displayState(system, number+1), "a display that was used outlives its terminal")

@@ -21,7 +21,6 @@ func droppedPaths(t *testing.T, reply harness.Reply) (paths []string) {
 		paths = append(paths, path.Str)
 	}
 	require.NotEmpty(t, paths)
-	t.Cleanup(func() { os.RemoveAll(filepath.Dir(paths[0])) })
 	return paths
 }
 
@@ -68,6 +67,11 @@ func TestUploadInSlices(t *testing.T) {
 	stored, _ := os.ReadFile(filepath.Join(paths[0], "big.bin"))
 	assert.True(t, bytes.Equal(content, stored))
 	awaitOnScreen(terminal, paths[0])
+
+	terminal.Post("/create", harness.JSON{"shell": "sh", "reset": true}).OK()
+	assert.DirExists(t, paths[0])
+	terminal.Delete(fmt.Sprint("/", terminal.ID)).OK()
+	assert.NoDirExists(t, filepath.Dir(paths[0]))
 }
 
 func TestDroppedFilesBelongToTheSessionsUser(t *testing.T) {
@@ -90,9 +94,11 @@ func TestDropOverSSH(t *testing.T) {
 	terminal.Post("/create", far.login()).OK()
 	viewer := joinTTY(t, terminal, "", 120, 30)
 	terminal.Post("/write", harness.JSON{"input": "stty size; grep -rh . ", "enter": false}).OK()
-	droppedPaths(t, terminal.Post("/drop", harness.JSON{"items": []harness.JSON{
+	paths := droppedPaths(t, terminal.Post("/drop", harness.JSON{"items": []harness.JSON{
 		{"name": "a folder", "items": []harness.JSON{{"name": "é", "b64": []byte("sent afar\n")}}},
 	}}))
 	viewer.send("0\r")
 	viewer.sees("30 120\nsent afar")
+	terminal.Delete(fmt.Sprint("/", terminal.ID)).OK()
+	harness.Eventually(t, "the files go", func() bool { _, err := os.Stat(paths[0]); return err != nil })
 }

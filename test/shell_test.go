@@ -145,6 +145,9 @@ func TestCommandsKeepStateAndGiveTheirRealStatus(t *testing.T) {
 		sh.expect(sh.either("cd /usr; plain=1; export SHARED=2; f() { echo f; }", "cd /usr; set plain 1; set -x SHARED 2; function f; echo f; end"), 0, "")
 		sh.expect("echo $PWD $plain; printenv SHARED; f", 0, "/usr 1\n2\nf\n")
 
+		if !sh.fish {
+			sh.expect("alias cd=false", 0, "")
+		}
 		value := `a 'b' "c" \ $d` + "\n!"
 		expectResult(t, sh.execute(JSON{"command": "printenv ONCE SHARED; pwd", "cwd": "~", "env": JSON{"ONCE": value, "SHARED": "3"}}),
 			0, value+"\n3\n"+sh.home+"\n")
@@ -194,7 +197,7 @@ func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
 		}
 
 		if name == "bash" || name == "zsh" {
-			sh.expect("[ -n \"$ZSH_VERSION\" ] || set -E; set -e; f() { false; echo not reached; }; f; echo nor this", 1, "")
+			sh.expect("set -e; f() { false; echo not reached; }; f; echo nor this", 1, "")
 			sh.expect("echo $kept; set +e", 0, "yes\n")
 			sh.run("set -x")
 			assert.NotContains(t, sh.run("set +x").Get("stdout").Str, "troupe")
@@ -207,11 +210,14 @@ func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
 
 		result := sh.run(sh.either("echo bye; exit 3", "echo bye; exec sh -c 'exit 3'"))
 		assert.Equal(t, "ended", result.Get("completion").Str, result.Text())
-		if name != "tmux" { // tmux keeps its pane's status to itself.
-			assert.Equal(t, "3", result.Get("exit_code").Raw)
+		assert.Equal(t, "3", result.Get("exit_code").Raw)
+		if name != "tmux" { // It may end before it has passed on its pane's last words.
 			assert.Contains(t, result.Get("stdout").Str, "bye\n")
 		}
 		sh.expect("greet", 0, "hello from rc\n")
+		if name == "tmux" {
+			assert.Equal(t, "null", sh.run("exec false").Get("exit_code").Raw, "a status that is not known is not made up")
+		}
 	})
 }
 
@@ -283,4 +289,10 @@ func TestWatchersSeeTheCommandAndNotItsLoader(t *testing.T) {
 			assert.Regexp(t, `(?s)mine> .*echo one\none\n.*mine> .*echo two\ntwo\n`, sh.transcript())
 		})
 	}
+	t.Run("tmux", func(t *testing.T) {
+		sh := newShell(t, harness.Shared(t), "tmux", nil)
+		sh.expect("echo one", 0, "one\n")
+		sh.expect("echo two", 0, "two\n")
+		awaitOnScreen(sh.API, "^mine> echo one\none\nmine> echo two\ntwo\n")
+	})
 }

@@ -2,11 +2,13 @@ package test
 
 import (
 	"encoding/binary"
+	"encoding/pem"
 	"io"
 	"net"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -50,6 +52,12 @@ func TestSSHLogsInByPasswordKeyFileAndAgent(t *testing.T) {
 
 	key, err := ssh.ParseRawPrivateKey(d.key)
 	require.NoError(t, err)
+	locked, err := ssh.MarshalPrivateKeyWithPassphrase(key, "", []byte("open up"))
+	require.NoError(t, err)
+	withCRLF := strings.ReplaceAll(string(pem.EncodeToMemory(locked)), "\n", "\r\n")
+	sh.Post("/create", d.loginWith(JSON{"ssh_key": withCRLF})).Invalid("passphrase")
+	logIn(JSON{"ssh_key": withCRLF, "ssh_password": "open up"})
+
 	keyring := agent.NewKeyring()
 	require.NoError(t, keyring.Add(agent.AddedKey{PrivateKey: key}))
 	listener, err := net.Listen("unix", server.Home+"/agent")
@@ -66,6 +74,7 @@ func TestSSHLogsInByPasswordKeyFileAndAgent(t *testing.T) {
 	server.Signal(syscall.SIGKILL)
 	server.Serve(t, terminalsOnly...)
 	sh = sh.on(server)
+	dialTTY(t, sh.Base, "token="+harness.Token, "{}").closesWith(4502)
 	sh.Post("/execute", JSON{"command": "echo on the wrong machine"}).Fails(502, "SSH_CONNECTION_LOST")
 	sh.Delete("/" + strconv.Itoa(sh.ID)).OK()
 	sh.expect("echo here", 0, "here\n")

@@ -25,6 +25,10 @@ type Pair struct {
 	Desktop string
 }
 
+// Invite asks for the content, a []byte, of an Xauthority file with which another
+// user can draw on a display that has been paired.
+type Invite struct{}
+
 // Name is the value of DISPLAY for a display's number.
 func Name(number int) string { return xvnc.Name(number) }
 
@@ -72,6 +76,8 @@ func (d *displays) route(call *kit.Call) {
 		}
 	case msg.GetLife:
 		d.forward(call, call.ID)
+	case Invite:
+		call.Go(func(context.Context) (any, error) { return xvnc.GuestAuthority(d.Dir, call.ID) })
 	case msg.StopDisplay:
 		d.forward(call, request.Number)
 	case msg.ListDisplays:

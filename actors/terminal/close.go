@@ -13,6 +13,8 @@ import (
 	"github.com/troupe-project/troupe/pty"
 )
 
+const tmuxEnding = "tmux ended or was detached, and did not pass on its shell's status"
+
 // shellEnded settles the commands of a session whose output has ended.
 func (t *terminal) shellEnded(exit pty.Exit) {
 	s := t.session
@@ -26,6 +28,8 @@ func (t *terminal) shellEnded(exit pty.Exit) {
 	reason := fmt.Sprintf("the shell exited with status %d", exit.Code)
 	if exit.Lost != nil {
 		reason = exit.Lost.Error()
+	} else if exit.Unknown {
+		reason = tmuxEnding
 	}
 	if t.runsProgram() {
 		t.programEnded(s.exitCode(), exit.Lost)
@@ -59,6 +63,8 @@ func (t *terminal) outlived(c *command, reason string) {
 		t.finish(c, msg.CommandCancelled, msg.CompletionCancelled, s.exitCode(), "")
 	case s.exit.Lost != nil:
 		t.finish(c, msg.CommandCancelled, msg.CompletionEnded, nil, reason)
+	case s.exit.Unknown:
+		t.finish(c, msg.CommandCompleted, msg.CompletionEnded, nil, reason)
 	default:
 		t.finish(c, msg.CommandCompleted, msg.CompletionEnded, s.exitCode(), "")
 	}
@@ -93,6 +99,7 @@ func (t *terminal) close(done func()) {
 	t.phase = closing
 	kit.Beside(t.self, func() (any, error) {
 		s.close()
+		t.drops().Sweep(func(id int) bool { return id == t.id })
 		return nil, nil
 	}, func(any, error) {
 		t.abandon("the terminal was deleted")

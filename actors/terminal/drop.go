@@ -16,17 +16,20 @@ import (
 	"github.com/troupe-project/troupe/pty/ssh"
 )
 
-// serveDrop serves the requests that send files. They are kept in the temporary
-// directory, since a session's user may not be able to enter the server's home.
+// drops are kept in the temporary directory, since a session's user may not be
+// able to enter the server's home. They last as long as their terminal.
+func (c *shared) drops() drop.Store { return drop.Store{Parent: os.TempDir(), Server: string(c.Home)} }
+
+// serveDrop serves the requests that send files.
 func (t *terminal) serveDrop(call *kit.Call) {
-	id := t.id
+	id, store := t.id, t.drops()
 	named := func(open msg.OpenDrop) drop.Drop {
-		return drop.Drop{Parent: os.TempDir(), Terminal: id, ID: open.Drop, Token: open.Token}
+		return drop.Drop{Store: store, Terminal: id, ID: open.Drop, Token: open.Token}
 	}
 	switch request := call.Request.(type) {
 	case msg.BeginDrop:
 		t.dropping(call, func(context.Context, *session) (any, error) {
-			begun, err := drop.Begin(os.TempDir(), id)
+			begun, err := store.Begin(id)
 			return msg.OpenDrop{Drop: begun.ID, Token: begun.Token}, err
 		})
 	case msg.UploadSlice:
@@ -35,7 +38,7 @@ func (t *terminal) serveDrop(call *kit.Call) {
 		t.dropping(call, func(ctx context.Context, s *session) (any, error) { return s.deliver(ctx, named(request.OpenDrop)) })
 	case msg.DropFiles:
 		t.dropping(call, func(ctx context.Context, s *session) (any, error) {
-			begun, err := drop.Begin(os.TempDir(), id)
+			begun, err := store.Begin(id)
 			if err != nil {
 				return nil, err
 			}
@@ -104,12 +107,8 @@ func (s *session) deliver(ctx context.Context, files drop.Drop) (any, error) {
 }
 
 func (s *session) receive(ctx context.Context, files drop.Drop) ([]string, error) {
-	switch far, remote := s.host.(*ssh.Host); {
-	case remote:
+	if far, remote := s.host.(*ssh.Host); remote {
 		return files.Send(func(content fs.FS) (string, error) { return far.Receive(ctx, content) })
-	case s.Tmux != nil:
-		return files.Commit(s.Tmux.Program.User)
-	default:
-		return files.Commit(s.Local.Program.User)
 	}
+	return files.Commit(s.local().Program.User)
 }

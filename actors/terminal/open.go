@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/troupe-project/troupe/actors/display"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -74,10 +73,11 @@ func (t *terminal) open(call *kit.Call, options msg.SessionOptions, program *Pro
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	t.phase, t.opening = opening, openingState{by: call, cancel: cancel}
-	// A command that comes without options may be meant for a host that the terminal was on.
+	// A command or a viewer that comes without options may be meant for a host that the terminal was on.
 	unsure := false
-	if call != nil && t.session == nil && !options.Reset && !options.Ephemeral && options.SSHHost == "" {
-		_, unsure = call.Request.(msg.Execute)
+	if call != nil && program == nil && t.session == nil && !options.Reset && !options.Ephemeral && options.SSHHost == "" {
+		_, deliberate := call.Request.(msg.CreateTerminal)
+		unsure = !deliberate
 	}
 	options.Reset = false
 	options.Cols, options.Rows = cmp.Or(options.Cols, defaultCols), cmp.Or(options.Rows, defaultRows)
@@ -142,10 +142,11 @@ func (c *shared) launch(ctx context.Context, id int, s, old *session) error {
 
 func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start func() error, err error) {
 	options := s.Options
-	env, err := c.pair(ctx, id, s)
+	paired, err := c.pair(ctx, id, s)
 	if err != nil {
 		return nil, err
 	}
+	env := paired.env
 	for name, value := range options.Env {
 		env = append(env, name+"="+value)
 	}
@@ -154,6 +155,10 @@ func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start fu
 		Env: env, Cols: options.Cols, Rows: options.Rows, Staging: c.staging(),
 	}.Prepare()
 	if err != nil {
+		return nil, err
+	}
+	if err := c.invite(ctx, paired, local); err != nil {
+		local.Close()
 		return nil, err
 	}
 	s.Shell, s.Dir = filepath.Base(local.Program.Path), local.Program.Dir
@@ -176,24 +181,6 @@ func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start fu
 		s.keptBy(kept)
 		return nil
 	}, nil
-}
-
-// pair returns the environment in which the session's programs draw on its display.
-func (c *shared) pair(ctx context.Context, id int, s *session) ([]string, error) {
-	options := s.Options
-	desktop, _ := options.Desktop.(string)
-	start := desktop != "" || options.Desktop == true
-	if start && options.Display == "" {
-		options.Display = msg.ID(strconv.Itoa(id))
-	}
-	if options.Display == "" || options.Ephemeral {
-		return nil, nil
-	}
-	number, err := strconv.Atoi(strings.TrimPrefix(string(options.Display), ":"))
-	if err != nil || number < 0 || number > lastID {
-		return nil, fault.Invalid("display", "must be a display's number, like 1")
-	}
-	return kit.Ask[[]string](ctx, c.Displays, number, display.Pair{Lease: s.life, Keep: true, Start: start, Desktop: desktop})
 }
 
 // runStartupScript puts the script ahead of any commands that wait for the new shell.

@@ -56,20 +56,25 @@ func (s *session) live() bool { return s != nil && s.exit == nil }
 
 // exitCode is nil unless the shell has ended with a known status.
 func (s *session) exitCode() *int {
-	if s.exit == nil || s.exit.Lost != nil {
+	if s.exit == nil || s.exit.Lost != nil || s.exit.Unknown {
 		return nil
 	}
 	return &s.exit.Code
 }
 
-func (s *session) stagingFolder() string {
-	switch {
-	case s != nil && s.Tmux != nil:
-		return s.Tmux.Folder
-	case s != nil && s.Local != nil:
-		return s.Local.Folder
+// local is nil over SSH.
+func (s *session) local() *shell.Local {
+	if s.Tmux != nil {
+		return s.Tmux.Local
 	}
-	return ""
+	return s.Local
+}
+
+func (s *session) stagingFolder() string {
+	if s == nil || s.local() == nil {
+		return ""
+	}
+	return s.local().Folder
 }
 
 // keptBy completes a local session.

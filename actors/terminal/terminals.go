@@ -106,16 +106,17 @@ func (s *terminals) adopt(kept []int, listErr error) {
 		return askAll[string](s.self.Life(), children, stagingFolder{})
 	}, func(inUse []string, err error) {
 		if err == nil && listErr == nil {
-			s.sweep(inUse)
+			s.sweep(kept, inUse)
 		} else {
 			s.open()
 		}
 	})
 }
 
-// sweep removes the staging folders of shells that went with a keeper.
-func (s *terminals) sweep(inUse []string) {
+// sweep removes the staging folders and drops of shells that went with a keeper.
+func (s *terminals) sweep(kept []int, inUse []string) {
 	kit.Beside(s.self, func() (any, error) {
+		s.drops().Sweep(func(id int) bool { return !slices.Contains(kept, id) })
 		entries, _ := os.ReadDir(s.staging())
 		for _, entry := range entries {
 			if folder := s.Home.Path("terminals", entry.Name()); !slices.Contains(inUse, folder) {
@@ -270,6 +271,9 @@ func (s *terminals) shutDown(call *kit.Call, request msg.Shutdown) {
 	call.Go(func(ctx context.Context) (any, error) {
 		defer s.keeper.Close()
 		_, err := askAll[any](ctx, children, request)
+		if !request.KeepShells {
+			s.drops().Sweep(func(int) bool { return true })
+		}
 		return nil, err
 	})
 }

@@ -157,6 +157,8 @@ func (s *session) ending() string {
 		return closedEnding
 	case s.exit.Lost != nil:
 		return s.exit.Lost.Error()
+	case s.exit.Unknown:
+		return tmuxEnding
 	default:
 		return fmt.Sprintf("the session ended with status %d", s.exit.Code)
 	}

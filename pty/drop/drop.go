@@ -31,26 +31,16 @@ const (
 // Drop is an unfinished drop. It exists only for the terminal it was begun on,
 // and for whoever has its token.
 type Drop struct {
-	Parent    string // the folder that holds drops
+	Store
 	Terminal  int
 	ID, Token string
 }
 
 // Begin makes a drop, and removes abandoned ones.
-func Begin(parent string, terminal int) (Drop, error) {
-	sweep(parent)
-	d := Drop{Parent: parent, Terminal: terminal, ID: strings.ToLower(rand.Text()[:12]), Token: rand.Text()}
+func (s Store) Begin(terminal int) (Drop, error) {
+	s.sweepAbandoned()
+	d := Drop{Store: s, Terminal: terminal, ID: strings.ToLower(rand.Text()[:12]), Token: rand.Text()}
 	return d, diskFault(os.Mkdir(d.folder(), 0o700))
-}
-
-func sweep(parent string) {
-	folders, _ := fs.Glob(os.DirFS(parent), unfinished+"*")
-	for _, name := range folders {
-		folder := filepath.Join(parent, name)
-		if info, err := os.Lstat(folder); err == nil && isOurs(info) && time.Since(info.ModTime()) > abandonedAfter {
-			_ = os.RemoveAll(folder)
-		}
-	}
 }
 
 func isOurs(info fs.FileInfo) bool {
@@ -136,7 +126,7 @@ func (d Drop) create(path string) (*os.File, error) {
 // the paths of its top-level files and folders.
 func (d Drop) Commit(owner *syscall.Credential) ([]string, error) {
 	return d.finish(func(root *os.Root) (string, error) {
-		folder := filepath.Join(d.Parent, "troupe-drop-"+d.ID)
+		folder := filepath.Join(d.Parent, fmt.Sprintf("%s%d-%s", d.committed(), d.Terminal, d.ID))
 		if err := os.Rename(d.folder(), folder); err != nil {
 			return "", err
 		}

@@ -16,7 +16,7 @@ import (
 )
 
 func begun(t *testing.T) Drop {
-	d, err := Begin(t.TempDir(), 1)
+	d, err := Store{Parent: t.TempDir()}.Begin(1)
 	require.NoError(t, err)
 	return d
 }
@@ -73,13 +73,30 @@ func TestOverlargeFileIsRefused(t *testing.T) {
 
 func TestOnlyAbandonedDropsAreSwept(t *testing.T) {
 	abandoned := begun(t)
-	busy, _ := Begin(abandoned.Parent, 1)
+	busy, _ := abandoned.Begin(1)
 	long := time.Now().Add(-2 * abandonedAfter)
 	require.NoError(t, write(busy, "a", 0, "x"))
 	os.Chtimes(abandoned.folder(), long, long)
 	os.Chtimes(busy.folder(), long, long)
 	require.NoError(t, write(busy, "a", 1, "y"))
-	Begin(abandoned.Parent, 1)
+	abandoned.Begin(1)
 	assert.NoDirExists(t, abandoned.folder())
 	assert.DirExists(t, busy.folder())
+}
+
+func TestSweepSparesOtherTerminalsAndServers(t *testing.T) {
+	ours := Store{Parent: t.TempDir(), Server: "ours"}
+	committed := func(store Store, terminal int) string {
+		d, err := store.Begin(terminal)
+		require.NoError(t, err)
+		require.NoError(t, write(d, "file", 0, "x"))
+		paths, err := d.Commit(nil)
+		require.NoError(t, err)
+		return paths[0]
+	}
+	gone, neighbour, theirs := committed(ours, 1), committed(ours, 11), committed(Store{Parent: ours.Parent, Server: "theirs"}, 1)
+	ours.Sweep(func(terminal int) bool { return terminal == 1 })
+	assert.NoDirExists(t, filepath.Dir(gone))
+	assert.FileExists(t, neighbour)
+	assert.FileExists(t, theirs)
 }

@@ -52,6 +52,7 @@ __troupe_id= __troupe_status=0 __troupe_options=${__troupe_options-}
 # A prompt's markers are valid only once expanded, so printing $PS1 does nothing.
 # Each shell has its own __troupe_hook, which keeps __troupe_prompt last before a
 # prompt, and __troupe_enter, which deals with history and notices of ended jobs.
+# tmux tells nobody how a pane's shell exited, so bash leaves word in the staged file.
 if [ -n "${ZSH_VERSION-}" ]; then
   __troupe_dialect=zsh
   __troupe_before=
@@ -88,7 +89,9 @@ $hook"
     }
     [[ ${HISTIGNORE-} == *__troupe* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}" . *__troupe*"
     [[ $(history 1) != *" . "*troupe* ]] || history -d -1 2>/dev/null || :
-    [[ -n $(trap -p ERR) ]] || trap "{ __troupe_failed \$?; } 2>/dev/null" ERR'
+    __troupe_exit() { \printf "# %s" "$1" >|"$__troupe"; }
+    [[ -z ${TMUX-} || -n $(trap -p EXIT) ]] || trap "{ __troupe_exit \$?; } 2>/dev/null" EXIT
+    [[ -n $(trap -p ERR) ]] || { trap "{ __troupe_failed \$?; } 2>/dev/null" ERR; set -E; }'
 else
   __troupe_dialect=posix
   __troupe_before=$(\printf '\033]%s;B;${__troupe:+$?}\007' "$__troupe_osc")

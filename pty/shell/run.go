@@ -121,7 +121,11 @@ func (a *attempt) send() error {
 	a.mu.Lock()
 	d := a.dialect
 	a.mu.Unlock()
-	if err := a.Host.Stage(commandFile, commandScript(a.job, d, a.inTmux)); err != nil {
+	announcement := ""
+	if pane, ok := a.Host.(*Tmux); ok { // Its output reaches watchers unchanged, so the shell must do echo's work.
+		announcement = pane.rubOut(commandLoader) + displayed(a.job.Text) + "\n"
+	}
+	if err := a.Host.Stage(commandFile, commandScript(a.job, d, announcement)); err != nil {
 		return err
 	}
 	a.staged, a.looked = true, false
@@ -157,7 +161,11 @@ func (a *attempt) look() error {
 	if a.arms == armAttempts || !a.needsArming(front) {
 		return nil
 	}
-	if err := a.Host.Stage(armFile, armScript(a.Nonce, a.Host.Path(commandFile))); err != nil {
+	loader, announcement := " . "+Quote(a.Host.Path(armFile)), ""
+	if pane, ok := a.Host.(*Tmux); ok {
+		announcement = pane.rubOut(loader) + "\r\x1b[K"
+	}
+	if err := a.Host.Stage(armFile, armScript(a.Nonce, a.Host.Path(commandFile), announcement)); err != nil {
 		return err
 	}
 	a.mu.Lock()
@@ -174,7 +182,7 @@ func (a *attempt) look() error {
 		a.armed = append(a.armed[max(0, len(a.armed)-armedLimit):], front.Image)
 		a.Terminal.Note(armedNote, []byte(strings.Join(a.armed, "\n")))
 	}
-	return a.typeLoader(clearLine + " . " + Quote(a.Host.Path(armFile)))
+	return a.typeLoader(clearLine + loader)
 }
 
 func (a *attempt) needsArming(front Foreground) bool {

@@ -60,10 +60,10 @@ func QuotePath(path string) string {
 
 // armScript puts the hooks into whichever shell sources it. Only in fish is a
 // backslash special inside single quotes.
-func armScript(nonce, commandPath string) []byte {
+func armScript(nonce, commandPath, announcement string) []byte {
 	path, osc := Quote(commandPath), Quote(markerCode+nonce)
-	return fmt.Appendf(nil, `test '\\' != "\\" || eval %s`+"\n"+`test '\\' = "\\" || eval %s`+"\n",
-		Quote("set -g __troupe "+path+"; set -g __troupe_osc "+osc+"\n"+initFish),
+	return fmt.Appendf(nil, "printf %%s %s\n"+`test '\\' != "\\" || eval %s`+"\n"+`test '\\' = "\\" || eval %s`+"\n",
+		Quote(announcement), Quote("set -g __troupe "+path+"; set -g __troupe_osc "+osc+"\n"+initFish),
 		Quote("__troupe="+path+" __troupe_osc="+osc+"\n"+initSh))
 }
 
@@ -78,17 +78,14 @@ func Assignments(env map[string]string) string {
 
 // commandScript evaluates the job outside any function, so that what it declares
 // stays. It is one compound command, which the shell reads whole before the file is emptied.
-// With announce, the shell shows the command itself.
-func commandScript(job *Job, d dialect, announce bool) []byte {
-	shown := "''"
-	if announce {
-		shown = Quote(displayed(job.Text) + "\n")
-	}
+// The shell first prints announcement.
+func commandScript(job *Job, d dialect, announcement string) []byte {
+	shown := Quote(announcement)
 	env := maps.Clone(noPagers)
 	maps.Copy(env, job.Env)
 	run := Assignments(env)
 	if job.Dir != "" {
-		run = "cd -- " + QuotePath(job.Dir) + " && " + run
+		run = `"cd" -- ` + QuotePath(job.Dir) + " && " + run // Quoted, it is no alias.
 	}
 	if d == fish {
 		return fmt.Appendf(nil, "__troupe_begin %d %s\n%seval %s\n", job.ID, shown, run, Quote(job.Text))

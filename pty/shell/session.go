@@ -146,6 +146,9 @@ func (s *Session) Follow() pty.Exit {
 		frame(offset, p)
 	})
 	catchUp()
+	if pane, ok := s.Host.(*Tmux); ok && exit == (pty.Exit{}) {
+		exit = pane.exit()
+	}
 	s.update(func() { s.over = true })
 	return exit
 }

@@ -29,6 +29,7 @@ type Tmux struct {
 
 	mu    sync.Mutex
 	piped string // The pane that is being copied.
+	last  pane   // The active pane, as it was last seen.
 }
 
 // NewTmux makes local's program attach to the named session, or else start it.
@@ -58,12 +59,13 @@ func (t *Tmux) run(args ...string) (string, error) {
 type pane struct {
 	id            string
 	pid           int
+	column, width int
 	inMode, piped bool
 }
 
 func (t *Tmux) activePane() (p pane, ok bool) {
-	output, _ := t.run("display-message", "-p", "-t", "="+t.Session+":", "#{pane_id} #{pane_pid} #{pane_in_mode} #{pane_pipe}")
-	_, err := fmt.Sscan(output, &p.id, &p.pid, &p.inMode, &p.piped)
+	output, _ := t.run("display-message", "-p", "-t", "="+t.Session+":", "#{pane_id} #{pane_pid} #{pane_in_mode} #{pane_pipe} #{cursor_x} #{pane_width}")
+	_, err := fmt.Sscan(output, &p.id, &p.pid, &p.inMode, &p.piped, &p.column, &p.width)
 	return p, err == nil
 }
 
@@ -76,7 +78,7 @@ func (t *Tmux) Foreground() Foreground {
 	front := foregroundOf(active.pid)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if front.Name != "" && !front.AtPrompt {
+	if t.last = active; front.Name != "" && !front.AtPrompt {
 		return front
 	}
 	if t.piped != active.id || !active.piped {
@@ -89,6 +91,14 @@ func (t *Tmux) Foreground() Foreground {
 		t.piped = active.id
 	}
 	return front
+}
+
+// rubOut is what a shell prints to remove a loader that was typed at the cursor and entered.
+func (t *Tmux) rubOut(loader string) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	rows := (t.last.column+len(loader))/max(1, t.last.width) + 1
+	return fmt.Sprintf("\x1b[%dA\x1b[%dG\x1b[J", rows, t.last.column+1)
 }
 
 func (t *Tmux) stopCopying() {
@@ -109,15 +119,25 @@ func (t *Tmux) follow(receive func(offset int64, output []byte)) (stop func()) {
 		for {
 			n, err := pipe.Read(buffer)
 			if err != nil {
+				pty.Drain(pipe, func(p []byte) { receive(0, p) })
 				return
 			}
 			receive(0, buffer[:n])
 		}
 	})
 	return func() {
-		pipe.Close()
+		_ = pipe.SetReadDeadline(time.Now())
 		reading.Wait()
+		pipe.Close()
 	}
+}
+
+// exit is how the pane's shell ended, if it said so. tmux's client always exits with 0.
+func (t *Tmux) exit() (exit pty.Exit) {
+	word, _ := os.ReadFile(t.Path(commandFile))
+	_, err := fmt.Sscanf(string(word), "# %d", &exit.Code)
+	exit.Unknown = err != nil
+	return exit
 }
 
 func (t *Tmux) Cwd() string {

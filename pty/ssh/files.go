@@ -12,8 +12,9 @@ import (
 )
 
 // Receive copies files into a new private folder on the far machine, and returns its path.
+// The folder goes with the connection.
 func (h *Host) Receive(ctx context.Context, files fs.FS) (folder string, err error) {
-	folder, made, err := h.run(`mktemp -d "${TMPDIR:-/tmp}/troupe-drop-XXXXXXXXXX"`)
+	folder, made, err := h.run("mktemp -d " + shell.Quote(h.Path("drop-XXXXXX")))
 	if err != nil {
 		return "", err
 	}

@@ -1,4 +1,4 @@
-// Package rfb polices what a VNC client sends. See RFC 6143.
+// Package rfb lets a VNC client watch and do nothing else. See RFC 6143.
 package rfb
 
 import (
@@ -34,7 +34,7 @@ var clipboard = message{head: 8, tail: func(h []byte) int {
 	return max(length, -length)
 }}
 
-// CopyReadonly copies a client's bytes to a server that needs no password, until
+// CopyReadonly copies a client's bytes to a server that Watch has logged in to, until
 // either fails. It reports true if it stopped because the client tried to do more than watch.
 func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
 	input := bufio.NewReader(client)
@@ -46,8 +46,9 @@ func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
 	if given, err := input.Peek(len(version)); string(given) != version {
 		return err == nil
 	}
-	// The version, the choice of security, and the flag that asks to share.
-	for size := len(version) + 2; pass(size); {
+	// Watch has spoken for the version and the choice of security. The flag that asks to share is next.
+	_, _ = input.Discard(len(version + noSecurity))
+	for size := 1; pass(size); {
 		kind, err := input.Peek(1)
 		if err != nil {
 			break

@@ -31,7 +31,7 @@ func TestCopyReadonlyPassesWatchingAndStopsAtTheFirstInput(t *testing.T) {
 
 		var passed bytes.Buffer
 		require.True(t, CopyReadonly(&passed, iotest.OneByteReader(bytes.NewReader(slices.Concat(allowed, input)))))
-		require.Equal(t, allowed, passed.Bytes())
+		require.Equal(t, allowed[len(version)+1:], passed.Bytes())
 		require.False(t, CopyReadonly(&passed, bytes.NewReader(allowed)))
 	})
 }
@@ -41,7 +41,7 @@ func TestCopyReadonlyDropsTheClipboard(t *testing.T) {
 	const plain, extended = "\x06...\x00\x00\x00\x02hi", "\x06...\xff\xff\xff\xfccaps"
 	var passed bytes.Buffer
 	assert.False(t, CopyReadonly(&passed, strings.NewReader(handshake+extended+update+plain+update)))
-	assert.Equal(t, handshake+update+update, passed.String())
+	assert.Equal(t, "\x01"+update+update, passed.String())
 }
 
 func TestCopyReadonlyRefusesAnOlderHandshake(t *testing.T) {

@@ -68,7 +68,10 @@ func (s *Seat) claim() error {
 		_ = os.Chmod(socketDir, 0o777|fs.ModeSticky)
 	}
 	_ = os.Remove(s.socket())
-	return s.listen(s.socket())
+	if err := s.listen(s.socket()); err != nil {
+		return err
+	}
+	return os.Chmod(s.socket(), 0o777) // As with any X server, it is the cookie that admits.
 }
 
 func (s *Seat) listen(name string) error {
@@ -145,7 +148,7 @@ func (s *Seat) Env() []string {
 func (s *Seat) VNCSocket() string { return s.private(".sock") }
 
 func (s *Seat) socket() string    { return socketDir + "/X" + strconv.Itoa(s.number) }
-func (s *Seat) authority() string { return filepath.Join(s.dir, "Xauthority") }
+func (s *Seat) authority() string { return authorityIn(s.dir) }
 
 func (s *Seat) private(extension string) string {
 	return filepath.Join(s.dir, strconv.Itoa(s.number)+extension)
@@ -154,7 +157,7 @@ func (s *Seat) private(extension string) string {
 // Close gives the number up.
 func (s *Seat) Close() {
 	s.closeOnce.Do(func() {
-		for _, path := range []string{s.socket(), s.VNCSocket(), s.private(".log")} {
+		for _, path := range []string{s.socket(), s.VNCSocket(), s.private(".log"), s.private(".auth"), s.private(".passwords")} {
 			_ = os.Remove(path)
 		}
 		s.closeListeners()

@@ -2,6 +2,7 @@ package xvnc
 
 import (
 	"context"
+	"errors"
 	"io"
 	"os"
 	"os/exec"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/troupe-project/troupe/actors/display/rfb"
 	"github.com/troupe-project/troupe/internal/child"
 	"github.com/troupe-project/troupe/internal/fault"
 )
@@ -75,6 +77,9 @@ func (s *Seat) Start(ctx context.Context, desktop string) (*Server, error) {
 
 // startX returns once the server takes clients.
 func (s *Seat) startX(ctx context.Context) (*child.Process, error) {
+	if err := errors.Join(s.writeAdmitted(), os.WriteFile(s.private(".passwords"), rfb.PasswordFile(), 0o600)); err != nil {
+		return nil, err
+	}
 	log, err := os.Create(s.private(".log"))
 	if err != nil {
 		return nil, err
@@ -88,8 +93,9 @@ func (s *Seat) startX(ctx context.Context) (*child.Process, error) {
 
 	// LISTEN_PID must be the server's own pid, which only a shell on the way to it knows.
 	cmd := exec.Command("/bin/sh", "-c", `LISTEN_PID=$$ exec "$@"`, "sh", s.program, Name(s.number),
-		"-auth", s.authority(), "-nolisten", "tcp", "-noreset", "-displayfd", "1", "-geometry", geometry, "-depth", "24",
-		"-rfbport", "-1", "-rfbunixpath", s.VNCSocket(), "-rfbunixmode", "0600", "-SecurityTypes", "None",
+		"-auth", s.private(".auth"), "-nolisten", "tcp", "-noreset", "-displayfd", "1", "-geometry", geometry, "-depth", "24",
+		"-rfbport", "-1", "-rfbunixpath", s.VNCSocket(), "-rfbunixmode", "0600",
+		"-SecurityTypes", "None,VncAuth", "-PasswordFile", s.private(".passwords"),
 		"-AlwaysShared", "-SendPrimary=0", "-desktop", "display-"+strconv.Itoa(s.number), "-Log", "*:stderr:0")
 	cmd.Env = append(child.Environ(), "LISTEN_FDS="+strconv.Itoa(len(s.listeners)))
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = announce, log, s.listeners
