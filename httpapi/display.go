@@ -5,6 +5,7 @@ import (
 	"io"
 	"net"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/fasthttp/websocket"
@@ -33,12 +34,12 @@ func serveDisplaySocket(x *exchange) error {
 	if err != nil {
 		return err
 	}
-	display, output, err := dialDisplay(view.(msg.DisplayView).Socket, request.Readonly)
+	display, err := dialDisplay(view.(msg.DisplayView).Socket, request.Readonly)
 	if err != nil {
 		return fault.DisplayUnavailable.New("the display does not answer (%w); try again", err).With(fault.RetryAfter, 1)
 	}
 	err = x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
-		relayDisplay(ctx, socket, display, output, request.Readonly)
+		relayDisplay(ctx, socket, display, request.Readonly)
 	}, "binary")
 	if err != nil {
 		display.Close()
@@ -46,40 +47,44 @@ func serveDisplaySocket(x *exchange) error {
 	return err
 }
 
-// dialDisplay also returns what the viewer is to be sent.
-func dialDisplay(path string, readonly bool) (net.Conn, io.Reader, error) {
+func dialDisplay(path string, readonly bool) (net.Conn, error) {
 	display, err := net.Dial("unix", path)
 	if err != nil || !readonly {
-		return display, display, err
+		return display, err
 	}
 	_ = display.SetDeadline(time.Now().Add(stallTimeout))
-	output, err := rfb.Watch(display)
-	if err != nil {
+	if err := rfb.Watch(display); err != nil {
 		display.Close()
-		return nil, nil, err
+		return nil, err
 	}
 	_ = display.SetDeadline(time.Time{})
-	return display, output, nil
+	return display, nil
 }
 
-func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, output io.Reader, readonly bool) {
+func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, readonly bool) {
 	defer display.Close()
 	defer context.AfterFunc(ctx, func() { display.Close() })()
+	var sending sync.Mutex
+	send := func(p []byte) error {
+		sending.Lock()
+		defer sending.Unlock()
+		_ = socket.SetWriteDeadline(time.Now().Add(stallTimeout))
+		return socket.WriteMessage(websocket.BinaryMessage, p)
+	}
 	inputEnded := make(chan struct{})
 	go func() {
 		defer close(inputEnded)
 		defer display.Close()
 		if input := websocket.JoinMessages(socket, ""); !readonly {
 			_, _ = io.Copy(display, input)
-		} else if rfb.CopyReadonly(display, input) {
+		} else if rfb.CopyReadonly(display, input, func(greeting string) { _ = send([]byte(greeting)) }) {
 			sayGoodbye(socket, websocket.ClosePolicyViolation, "this view is read-only")
 		}
 	}()
 	buffer := make([]byte, 64<<10)
 	for {
-		n, err := output.Read(buffer)
-		_ = socket.SetWriteDeadline(time.Now().Add(stallTimeout))
-		if err != nil || socket.WriteMessage(websocket.BinaryMessage, buffer[:n]) != nil {
+		n, err := display.Read(buffer)
+		if err != nil || send(buffer[:n]) != nil {
 			break
 		}
 	}

@@ -3,6 +3,8 @@ package render
 import (
 	"image"
 	"sync"
+	"time"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/image/font"
@@ -49,6 +51,7 @@ type glyphs struct {
 	stroke   int
 	faces    map[screen.Attrs]font.Face
 	masks    map[glyph]*image.Alpha
+	fallback fallback
 }
 
 type glyph struct {
@@ -58,8 +61,10 @@ type glyph struct {
 
 func newGlyphs(size int) *glyphs {
 	g := &glyphs{stroke: max(1, size/12), faces: map[screen.Attrs]font.Face{}, masks: map[glyph]*image.Alpha{}}
+	options := &opentype.FaceOptions{Size: float64(size), DPI: 72, Hinting: font.HintingFull}
+	g.fallback = fallback{options: options, began: time.Now()}
 	for attrs, parsed := range fonts() {
-		g.faces[attrs] = must(opentype.NewFace(parsed, &opentype.FaceOptions{Size: float64(size), DPI: 72, Hinting: font.HintingFull}))
+		g.faces[attrs] = must(opentype.NewFace(parsed, options))
 	}
 	advance, _ := g.faces[0].GlyphAdvance('M')
 	metrics := g.faces[0].Metrics()
@@ -86,12 +91,19 @@ func (g *glyphs) draw(key glyph, width int) *image.Alpha {
 	if other, ok := lookalikes[r]; ok {
 		r = other
 	}
-	face := g.faces[key.attrs]
+	face, dot := g.faces[key.attrs], fixed.P(0, g.baseline)
 	if _, ok := face.GlyphAdvance(r); !ok {
-		c.placeholder()
-		return c.Alpha
+		if unicode.IsSpace(r) {
+			return c.Alpha
+		}
+		if face = g.fallback.faceFor(r); face == nil {
+			c.placeholder()
+			return c.Alpha
+		}
+		advance, _ := face.GlyphAdvance(r)
+		dot.X = fixed.I(max(0, w-advance.Round()) / 2)
 	}
 	slanted := image.NewAlpha(image.Rect(0, 0, w+g.cell.X/2, h)) // italics lean into the next cell
-	(&font.Drawer{Dst: slanted, Src: image.Opaque, Face: face, Dot: fixed.P(0, g.baseline)}).DrawString(string(r))
+	(&font.Drawer{Dst: slanted, Src: image.Opaque, Face: face, Dot: dot}).DrawString(string(r))
 	return slanted
 }

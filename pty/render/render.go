@@ -1,4 +1,5 @@
-// Package render draws a terminal's screen as a picture, in Go Mono.
+// Package render draws a terminal's screen as a picture, in Go Mono and, for
+// what that lacks, the machine's own fonts.
 package render
 
 import (
@@ -28,6 +29,7 @@ type painter struct {
 // Draw returns the picture of a frame.
 func Draw(frame screen.Frame, options Options) (*image.RGBA, error) {
 	p := painter{Options: options, glyphs: newGlyphs(options.FontSize), margin: options.FontSize / 2}
+	defer p.fallback.close()
 	bounds := p.area(0, 0, frame.Cols).Union(p.area(len(frame.Rows)-1, 0, 1)).Inset(-p.margin)
 	if bounds.Dx()*bounds.Dy() > maxPixels {
 		return nil, fault.Invalid("fontsize", "makes a picture of %dx%d, over the limit of %d pixels; choose a smaller one",

@@ -63,7 +63,7 @@ func TestBoxesHaveNoSeams(t *testing.T) {
 
 func TestTextChangesThePicture(t *testing.T) {
 	seen := map[string]string{}
-	for _, text := range []string{"", "e", "e\u0301", "\x1b[1me", "\x1b[2me", "\x1b[3me", "\x1b[4me", "\x1b[7me", "\x1b[9me", "漢", "⠋", "⠙", "\x1b[?25h"} {
+	for _, text := range []string{"", "e", "e\u0301", "\x1b[1me", "\x1b[2me", "\x1b[3me", "\x1b[4me", "\x1b[7me", "\x1b[9me", "漢", "字", "\U0010fffd", "⠋", "⠙", "\x1b[?25h"} {
 		pixels := string(drawn(t, 3, 1, text).Pix)
 		require.NotContains(t, seen, pixels, "%q looks like %q", text, seen[pixels])
 		seen[pixels] = text

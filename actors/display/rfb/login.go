@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math/bits"
-	"strings"
 )
 
 // TigerVNC withholds input and the clipboard from a client that gives its
@@ -37,10 +36,9 @@ func encrypt(key string, blocks []byte) []byte {
 	return blocks
 }
 
-// Watch logs in with the right to watch alone. It returns what a client is to be
-// sent: the greeting of a server that needs no password, and then the server's output.
-func Watch(server io.ReadWriter) (io.Reader, error) {
-	var err error
+// Watch logs in with the right to watch alone. The server is then silent until
+// CopyReadonly has greeted the client in its place.
+func Watch(server io.ReadWriter) (err error) {
 	exchange := func(send string, size int) []byte {
 		answer := make([]byte, size)
 		if err == nil && send != "" {
@@ -58,5 +56,5 @@ func Watch(server io.ReadWriter) (io.Reader, error) {
 	if verdict := exchange(string(encrypt(watchPassword, challenge)), len(accepted)); err == nil && string(verdict) != accepted {
 		err = errors.New("it refused a watcher")
 	}
-	return io.MultiReader(strings.NewReader(version+"\x01"+noSecurity+accepted), server), err
+	return err
 }

@@ -35,20 +35,23 @@ var clipboard = message{head: 8, tail: func(h []byte) int {
 }}
 
 // CopyReadonly copies a client's bytes to a server that Watch has logged in to, until
-// either fails. It reports true if it stopped because the client tried to do more than watch.
-func CopyReadonly(server io.Writer, client io.Reader) (refused bool) {
+// either fails. First it greets the client, through say, as a server without a password would.
+// It reports true if it stopped because the client tried to do more than watch.
+func CopyReadonly(server io.Writer, client io.Reader, say func(string)) (refused bool) {
 	input := bufio.NewReader(client)
 	to := server
 	pass := func(size int) bool {
 		_, err := io.CopyN(to, input, int64(size))
 		return err == nil
 	}
+	say(version)
 	if given, err := input.Peek(len(version)); string(given) != version {
 		return err == nil
 	}
-	// Watch has spoken for the version and the choice of security. The flag that asks to share is next.
+	say("\x01" + noSecurity)
 	_, _ = input.Discard(len(version + noSecurity))
-	for size := 1; pass(size); {
+	say(accepted)
+	for size := 1; pass(size); { // The flag that asks to share comes first.
 		kind, err := input.Peek(1)
 		if err != nil {
 			break

@@ -12,6 +12,8 @@ import (
 	"pgregory.net/rapid"
 )
 
+func ignore(string) {}
+
 func TestCopyReadonlyPassesWatchingAndStopsAtTheFirstInput(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		filler := func(n int) []byte { return rapid.SliceOfN(rapid.Byte(), n, n).Draw(t, "filler") }
@@ -30,9 +32,9 @@ func TestCopyReadonlyPassesWatchingAndStopsAtTheFirstInput(t *testing.T) {
 		input := append([]byte{rapid.SampledFrom([]byte{4, 5, 251, 255}).Draw(t, "input")}, filler(12)...)
 
 		var passed bytes.Buffer
-		require.True(t, CopyReadonly(&passed, iotest.OneByteReader(bytes.NewReader(slices.Concat(allowed, input)))))
+		require.True(t, CopyReadonly(&passed, iotest.OneByteReader(bytes.NewReader(slices.Concat(allowed, input))), ignore))
 		require.Equal(t, allowed[len(version)+1:], passed.Bytes())
-		require.False(t, CopyReadonly(&passed, bytes.NewReader(allowed)))
+		require.False(t, CopyReadonly(&passed, bytes.NewReader(allowed), ignore))
 	})
 }
 
@@ -40,12 +42,12 @@ func TestCopyReadonlyDropsTheClipboard(t *testing.T) {
 	const handshake, update = version + "\x01\x01", "\x03123456789"
 	const plain, extended = "\x06...\x00\x00\x00\x02hi", "\x06...\xff\xff\xff\xfccaps"
 	var passed bytes.Buffer
-	assert.False(t, CopyReadonly(&passed, strings.NewReader(handshake+extended+update+plain+update)))
+	assert.False(t, CopyReadonly(&passed, strings.NewReader(handshake+extended+update+plain+update), ignore))
 	assert.Equal(t, "\x01"+update+update, passed.String())
 }
 
 func TestCopyReadonlyRefusesAnOlderHandshake(t *testing.T) {
 	var passed bytes.Buffer
-	assert.True(t, CopyReadonly(&passed, strings.NewReader("RFB 003.003\n\x01\x04")))
+	assert.True(t, CopyReadonly(&passed, strings.NewReader("RFB 003.003\n\x01\x04"), ignore))
 	assert.Empty(t, passed.Bytes())
 }
