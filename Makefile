@@ -37,7 +37,7 @@ soak:
 bench:
 	@scripts/setup bench
 	@$(MAKE) --no-print-directory build
-	go run ./test/bench $(ARGS)
+	node test/bench/run.mjs $(ARGS)
 
 # Remake the pictures in docs/images from the running product.
 images:
