@@ -28,6 +28,7 @@ export class Report {
    */
   async compare(work, { unit = "ms", rounds = 30, warmUp = 3, pause = 20, ...goal }, contenders) {
     if (!this.only.test(work)) return;
+    console.error(`${work}...`);
     const samples = Object.entries(contenders).map(([name, sample]) => ({ name, sample, values: [] }));
     for (let round = -warmUp; round < rounds; round++) {
       for (const { sample, values } of samples) {

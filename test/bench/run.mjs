@@ -34,6 +34,9 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(sections))
     process.once("SIGINT", () => scope.close().then(() => process.exit(130)));
     try {
       await sections[name]({ report, scope, chromium });
+    } catch (error) {
+      console.error(error);
+      process.exitCode = 1;
     } finally {
       await scope.close();
     }
@@ -42,4 +45,4 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(sections))
   }
 }
 if (values.chart) writeFileSync(values.chart, chart(reports.flatMap((report) => report.rows)));
-process.exit(0);
+process.exit();

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 import WebSocket from "ws";
 
-import { eventually, freePort, memoryOf, pidsWith, root, shell } from "./machine.mjs";
+import { eventually, freePort, memoryOf, pidsWith, root, shell, withDescendants } from "./machine.mjs";
 import { timed } from "./report.mjs";
 import { startTroupe, token } from "./troupe.mjs";
 
@@ -100,11 +100,11 @@ async function viewers({ report, scope }, troupe, folder) {
 async function memory({ report, scope, chromium }) {
   const [troupe, count] = [await startTroupe(scope, chromium), 200];
   const open = (id) => terminalOf(troupe, id)("create", { shell: "sh" });
-  const used = async () => (await sleep(1000), memoryOf([...new Set([troupe.pid, ...pidsWith(`keeper\0${troupe.home}`)])], "Rss"));
+  const keeper = () => withDescendants([troupe.pid]).find((pid) => pidsWith("\0keeper\0").includes(pid));
+  const used = async () => (await sleep(1000), memoryOf([troupe.pid, keeper()], "Rss"));
   await report.compare("Idle terminal, shell aside", { unit: "KiB", atMost: 200, rounds: 1, warmUp: 0 }, {
     async troupe() {
       await open(count + 1);
-      assert.equal(pidsWith(`keeper\0${troupe.home}`).length, 1);
       const before = await used();
       for (let id = 1; id <= count; id++) await open(id);
       return (((await used()) - before) * 1024) / count;
