@@ -49,14 +49,14 @@ export async function troupeDriver({ call }) {
 export const markOf = (peer) => `--bench-${process.pid}-${peer}`;
 
 export async function launchPlaywright(scope, executablePath) {
-  const browser = await playwright.launch({ executablePath, args: [...offline, markOf("playwright")] });
+  const browser = await playwright.launch({ executablePath, handleSIGINT: false, args: [...offline, markOf("playwright")] });
   scope.defer(() => browser.close());
   return browser;
 }
 
 export async function launchPuppeteer(scope, executablePath) {
   const headless = executablePath.includes("shell") ? "shell" : true;
-  const browser = await puppeteer.launch({ executablePath, headless, defaultViewport: viewport, args: [...offline, ...sandbox, markOf("puppeteer")] });
+  const browser = await puppeteer.launch({ executablePath, handleSIGINT: false, headless, defaultViewport: viewport, args: [...offline, ...sandbox, markOf("puppeteer")] });
   scope.defer(() => browser.close());
   return browser;
 }
@@ -118,6 +118,7 @@ export async function agentBrowserDriver(scope, chromium) {
 export async function floorDriver(browser) {
   const page = await browser.openPage();
   await page.call("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false });
+  await page.call("Emulation.setFocusEmulationEnabled", { enabled: true });
   const bytes = async (method, params) => Buffer.from((await page.call(method, params)).data, "base64");
   return clocked({
     goto: page.goto,

@@ -12,6 +12,13 @@ export async function timed(work, check = () => {}) {
   return ms;
 }
 
+function inTime(sample, contender) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`${contender} took over a minute`)), 60_000);
+    sample.then(resolve, reject).finally(() => clearTimeout(timer));
+  });
+}
+
 const shown = (value) => (value === undefined ? "" : String(Number(value.toPrecision(3))));
 
 export class Report {
@@ -31,10 +38,10 @@ export class Report {
     console.error(`${work}...`);
     const samples = Object.entries(contenders).map(([name, sample]) => ({ name, sample, values: [] }));
     for (let round = -warmUp; round < rounds; round++) {
-      for (const { sample, values } of samples) {
+      for (const { name, sample, values } of samples) {
         // What the last contender left running gets time to finish.
         await sleep(pause);
-        const value = await sample(round + warmUp);
+        const value = await inTime(sample(round + warmUp), name);
         if (round >= 0) values.push(value);
       }
       samples.push(samples.shift());
