@@ -33,6 +33,9 @@ func (i *instance) observe(seen observation) {
 		i.run.early = append(i.run.early, seen)
 		return
 	}
+	if isChatter(seen.event) {
+		i.run.chatter.Add(-1)
+	}
 	e := i.tabs.of(seen.page)
 	switch event := seen.event.(type) {
 	case driver.PageOpened:
@@ -73,7 +76,7 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 			i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
 		}
 	case driver.Logged:
-		i.console.add(msg.ConsoleLine{Timestamp: event.Time.UTC(), Type: event.Type, Text: shownText(event.Text), TabID: e.id})
+		i.console.add(msg.ConsoleLine{Timestamp: event.Time.UTC(), Type: event.Type, Text: shorten(event.Text), TabID: e.id})
 	case driver.Exchanged:
 		i.logExchange(e, event.Exchange)
 		i.cookiesMayHaveChanged()

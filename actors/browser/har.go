@@ -68,7 +68,8 @@ func addBody(ctx context.Context, content object, x exchange, room int) (used in
 
 func harEntry(x exchange, content object) object {
 	query := []object{}
-	if parsed, err := url.Parse(x.URL); err == nil {
+	link := redact.URL(x.URL)
+	if parsed, err := url.Parse(link); err == nil {
 		for name, values := range parsed.Query() {
 			for _, value := range values {
 				query = append(query, object{"name": name, "value": value})
@@ -80,7 +81,7 @@ func harEntry(x exchange, content object) object {
 		"startedDateTime": x.Started.UTC(),
 		"time":            milliseconds,
 		"request": object{
-			"method": x.Method, "url": x.URL, "httpVersion": x.Protocol, "headers": harHeaders(x.RequestHeaders),
+			"method": x.Method, "url": link, "httpVersion": x.Protocol, "headers": harHeaders(x.RequestHeaders),
 			"queryString": query, "cookies": []object{}, "headersSize": unknownSize, "bodySize": unknownSize,
 		},
 		"response": object{

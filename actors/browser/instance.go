@@ -236,9 +236,9 @@ func (i *instance) serveData(call *kit.Call) {
 	case msg.GetStorageState:
 		i.exportStorage(call)
 	case msg.GetConsole:
-		call.Settle(i.readConsole(request))
+		i.readConsole(call, request)
 	case msg.GetNetwork:
-		call.Settle(i.readNetwork(request))
+		i.readNetwork(call, request)
 	case msg.GetResponseBody:
 		i.responseBody(call, request.ID)
 	case msg.GetHAR:

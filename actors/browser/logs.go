@@ -32,7 +32,8 @@ func shorten(text string) string {
 	return strings.ToValidUTF8(text[:maxShown], "") + "…"
 }
 
-// ring is a log that keeps its newest entries.
+// ring is a log that keeps its newest entries. They are redacted when they are
+// read, beside the actor, because a page can log faster than that can be done.
 type ring[T any] struct {
 	entries []T
 	added   int
@@ -72,10 +73,11 @@ func (i *instance) filterFor(query msg.LogQuery) (func(tabID int, at time.Time) 
 	}, err
 }
 
-func (i *instance) readConsole(request msg.GetConsole) (msg.ConsoleLog, error) {
+func (i *instance) readConsole(call *kit.Call, request msg.GetConsole) {
 	wanted, err := i.filterFor(request.LogQuery)
 	if err != nil {
-		return msg.ConsoleLog{}, err
+		call.Fail(err)
+		return
 	}
 	if request.Type == "warn" {
 		request.Type = "warning"
@@ -88,7 +90,12 @@ func (i *instance) readConsole(request msg.GetConsole) (msg.ConsoleLog, error) {
 		log.Capture = "partial"
 		log.Reason = "Under stealth, uncaught errors and the contents of logged objects are not captured, because pages can detect that; use stealth=false for them."
 	}
-	return log, nil
+	call.Go(func(context.Context) (any, error) {
+		for at := range lines {
+			lines[at].Text = redact.Text(lines[at].Text)
+		}
+		return log, nil
+	})
 }
 
 // exchange is an entry of the network log.
@@ -100,7 +107,7 @@ type exchange struct {
 }
 
 func (i *instance) logExchange(e *entry, seen web.Exchange) {
-	seen.URL = shownURL(seen.URL)
+	seen.URL = shorten(seen.URL)
 	i.network.add(exchange{Exchange: seen, id: i.network.added + 1, tabID: e.id, page: e.page})
 }
 
@@ -113,16 +120,20 @@ func (i *instance) takeExchanges(query msg.LogQuery) (exchanges []exchange, drop
 	return exchanges, dropped, nil
 }
 
-func (i *instance) readNetwork(request msg.GetNetwork) (msg.NetworkLog, error) {
+func (i *instance) readNetwork(call *kit.Call, request msg.GetNetwork) {
 	exchanges, dropped, err := i.takeExchanges(request.LogQuery)
+	call.Go(func(context.Context) (any, error) { return networkLog(exchanges, dropped), err })
+}
+
+func networkLog(exchanges []exchange, dropped int) msg.NetworkLog {
 	log := msg.NetworkLog{Logs: make([]msg.NetworkEntry, len(exchanges)), Count: len(exchanges), Dropped: dropped}
 	for at, x := range exchanges {
 		log.Logs[at] = msg.NetworkEntry{
-			ID: x.id, Timestamp: x.Started.UTC(), Method: x.Method, URL: x.URL, Status: nilIfZero(x.Status),
+			ID: x.id, Timestamp: x.Started.UTC(), Method: x.Method, URL: redact.URL(x.URL), Status: nilIfZero(x.Status),
 			ResourceType: x.ResourceType, TabID: x.tabID, Failure: x.Failure,
 		}
 	}
-	return log, err
+	return log
 }
 
 func (i *instance) responseBody(call *kit.Call, id int) {

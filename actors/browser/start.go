@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
+	"sync/atomic"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/engine"
@@ -23,6 +24,8 @@ type run struct {
 	// lease is nil until the browser is up; its events wait in early until then.
 	lease *engine.Lease
 	early []observation
+	// chatter counts the events that are on their way and may be dropped; see maxChatter.
+	chatter atomic.Int32
 	// opening counts the tabs that have been asked for and are not listed yet.
 	opening int
 	// clients counts the CDP connections.
@@ -118,7 +121,7 @@ func (i *instance) launch(cause *kit.Call) {
 	plan.Launch.Settings.Viewport = i.viewport.size
 	order := engine.Order{
 		Plan: &plan, Holder: msg.BrowserKind.Label(i.id), Life: run.life,
-		Observe: func(page driver.Page, event driver.Event) { self.Ref().Tell(observation{run, page, event}) },
+		Observe: run.observer(self.Ref()),
 	}
 	var lost []*entry
 	if msg.Or(plan.Options.RestoreTabs, false) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -54,14 +55,23 @@ func (c Config) readFingerprint(id string) (fingerprint msg.Fingerprint, err err
 	case errors.Is(err, fs.ErrNotExist):
 		return fingerprint, fault.Invalid("fingerprintId", "%q is unknown; save it as %s", id, path)
 	case err == nil:
-		decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(data, []byte("\uFEFF"))))
-		decoder.DisallowUnknownFields()
-		if err = decoder.Decode(&fingerprint); err == nil {
-			err = params.Check(fingerprint)
-		}
+		fingerprint, err = parseFingerprint(bytes.TrimPrefix(data, []byte("\uFEFF")))
 	}
 	if err != nil {
 		return fingerprint, fault.Invalid("fingerprintId", "%q cannot be used; fix %s: %v", id, path, err)
 	}
 	return fingerprint, nil
+}
+
+func parseFingerprint(data []byte) (fingerprint msg.Fingerprint, err error) {
+	// The decoder alone would say nothing of where, nor of text after the object.
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(any))); ok {
+		return fingerprint, fmt.Errorf("it is not valid JSON at line %d (%w)", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
+	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&fingerprint); err != nil {
+		return fingerprint, err
+	}
+	return fingerprint, params.Check(fingerprint)
 }
