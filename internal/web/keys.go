@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/go-rod/rod/lib/input"
 
 	"github.com/troupe-project/troupe/internal/fault"
 )
@@ -27,46 +30,35 @@ type Chord struct {
 	Key  Key
 }
 
-// characterKeys lists the keys that type: without Shift, and with it.
-var characterKeys = []struct {
-	characters, code string
-	keyCode          int
-}{
-	{"  ", "Space", 32}, {"`~", "Backquote", 192}, {"-_", "Minus", 189}, {"=+", "Equal", 187},
-	{"[{", "BracketLeft", 219}, {"]}", "BracketRight", 221}, {`\|`, "Backslash", 220}, {";:", "Semicolon", 186},
-	{`'"`, "Quote", 222}, {",<", "Comma", 188}, {".>", "Period", 190}, {"/?", "Slash", 191},
-}
+// characterKeys has the key for each character that the keyboard types.
+var characterKeys = sync.OnceValue(func() map[rune]Key {
+	keys := map[rune]Key{}
+	for _, character := range "`1234567890-=qwertyuiop[]\\asdfghjkl;'zxcvbnm,./ " {
+		info := input.Key(character).Info()
+		keys[character] = Key{Key: info.Key, Code: info.Code, KeyCode: info.KeyCode, Text: info.Key}
+		if shifted, ok := input.Key(character).Shift(); ok {
+			text := string(rune(shifted))
+			keys[rune(shifted)] = Key{Key: text, Code: info.Code, KeyCode: info.KeyCode, Text: text, Shifted: true}
+		}
+	}
+	return keys
+})
 
-var namedKeys = []struct {
-	name, aliases string
-	keyCode       int
-}{
-	{"Shift", "", 16}, {"Control", "ctrl", 17}, {"Alt", "option", 18}, {"Meta", "cmd command win", 91},
-	{"Backspace", "", 8}, {"Tab", "", 9}, {"Enter", "return", 13}, {"Pause", "", 19}, {"CapsLock", "", 20},
-	{"Escape", "esc", 27}, {"PageUp", "", 33}, {"PageDown", "", 34}, {"End", "", 35}, {"Home", "", 36},
-	{"ArrowLeft", "left", 37}, {"ArrowUp", "up", 38}, {"ArrowRight", "right", 39}, {"ArrowDown", "down", 40},
-	{"PrintScreen", "", 44}, {"Insert", "", 45}, {"Delete", "del", 46}, {"ContextMenu", "", 93},
+// namedKeys has the keys that are written by name, each with its other names.
+var namedKeys = map[input.Key]string{
+	input.ShiftLeft: "", input.ControlLeft: "ctrl", input.AltLeft: "option", input.MetaLeft: "cmd command win",
+	input.Backspace: "", input.Tab: "", input.Enter: "return", input.Pause: "", input.CapsLock: "",
+	input.Escape: "esc", input.PageUp: "", input.PageDown: "", input.End: "", input.Home: "",
+	input.ArrowLeft: "left", input.ArrowUp: "up", input.ArrowRight: "right", input.ArrowDown: "down",
+	input.PrintScreen: "", input.Insert: "", input.Delete: "del", input.ContextMenu: "",
 }
-
-const (
-	shiftedDigits = ")!@#$%^&*("
-	lastModifier  = 3 // in namedKeys
-)
 
 // KeyFor returns the key that types a character, if the keyboard has one.
 func KeyFor(character rune) (Key, bool) {
-	key := Key{Key: string(character), Text: string(character)}
-	if digit := strings.IndexRune("0123456789"+shiftedDigits, character); digit >= 0 {
-		key.Code, key.KeyCode, key.Shifted = "Digit"+strconv.Itoa(digit%10), '0'+digit%10, digit >= 10
-	} else if upper := unicode.ToUpper(character); character < utf8.RuneSelf && unicode.IsLetter(character) {
-		key.Code, key.KeyCode, key.Shifted = "Key"+string(upper), int(upper), character == upper
+	if key, ok := characterKeys()[character]; ok {
+		return key, true
 	}
-	for _, row := range characterKeys {
-		if level := strings.IndexRune(row.characters, character); level >= 0 {
-			key.Code, key.KeyCode, key.Shifted = row.code, row.keyCode, level == 1
-		}
-	}
-	return key, key.Code != ""
+	return Key{Key: string(character), Text: string(character)}, false
 }
 
 // ParseChord reads a key's name or character, after any modifiers: "Control+Shift+a".
@@ -97,12 +89,7 @@ func ParseChord(written string) (Chord, error) {
 
 // IsModifier reports whether the key changes what others do while it is held.
 func (k Key) IsModifier() bool {
-	for _, row := range namedKeys[:lastModifier+1] {
-		if row.name == k.Key {
-			return true
-		}
-	}
-	return false
+	return slices.Contains([]string{"Shift", "Control", "Alt", "Meta"}, k.Key)
 }
 
 // sameKey returns what a key types with or without Shift.
@@ -131,17 +118,17 @@ func keyNamed(name string) (Key, bool) {
 			return Key{Key: function, Code: function, KeyCode: 111 + number}, true
 		}
 	}
-	for i, row := range namedKeys {
-		if !strings.EqualFold(row.name, name) && !slices.Contains(strings.Fields(row.aliases), name) {
-			continue
+	for named, aliases := range namedKeys {
+		info := named.Info()
+		key := Key{Key: info.Code, Code: info.Code, KeyCode: info.KeyCode}
+		if named.Modifier() != 0 {
+			key.Key = info.Key
+		} else if named == input.Enter {
+			key.Text = info.Key
 		}
-		key := Key{Key: row.name, Code: row.name, KeyCode: row.keyCode}
-		if i <= lastModifier {
-			key.Code += "Left"
-		} else if row.name == "Enter" {
-			key.Text = "\r"
+		if strings.EqualFold(key.Key, name) || slices.Contains(strings.Fields(aliases), name) {
+			return key, true
 		}
-		return key, true
 	}
 	for character := ' '; character <= '~'; character++ {
 		if key, _ := KeyFor(character); !key.Shifted && strings.EqualFold(key.Code, name) {
