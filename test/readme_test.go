@@ -57,7 +57,7 @@ func TestExamples(t *testing.T) {
 	assert.NotEmpty(t, tools.Tools)
 	require.NoError(t, session.Close())
 
-	env = append(env, "TOKEN="+harness.Token, "TROUPE_URL="+server.URL)
+	env = append(env, "HOME="+os.Getenv("HOME"), "TOKEN="+harness.Token, "TROUPE_URL="+server.URL)
 	prints([]string{"Example Domain"}, "node", "--input-type=module", "--eval", blocks["js"])
 	prints([]string{"Example Domain\nlink: Learn more\nLinux\n"}, "python3", "examples/browse.py", home)
 	prints([]string{"# Example\n", "More to learn"}, "node", "examples/render.mjs", home, site.URL+"/more")
