@@ -264,6 +264,17 @@ func TestAbortInterruptsTheWholeCommand(t *testing.T) {
 	})
 }
 
+// A resize can have the prompt drawn again just as a command is on its way. A
+// second loader would run the command twice, or be its input.
+func TestCommandIsSentOnceWhateverThePromptDoes(t *testing.T) {
+	sh := newShell(t, harness.Shared(t), "zsh", nil)
+	sh.expect(`preexec() { print -nP $PS1; sleep 0.1 }`, 0, "")
+	sh.expect(`unfunction preexec; read -t 0.2 line; echo "[$line]"`, 0, "[]\n")
+
+	sh.expect("unset __troupe", 0, "")
+	sh.expect("echo mended", 0, "mended\n")
+}
+
 func TestCommandsFollowAChangeOfShell(t *testing.T) {
 	for name, options := range map[string]JSON{"local": nil, "ssh": startSSHD(t).login()} {
 		t.Run(name, func(t *testing.T) {

@@ -2,10 +2,10 @@ package test
 
 import (
 	"encoding/binary"
-	"encoding/pem"
 	"io"
 	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -52,9 +52,10 @@ func TestSSHLogsInByPasswordKeyFileAndAgent(t *testing.T) {
 
 	key, err := ssh.ParseRawPrivateKey(d.key)
 	require.NoError(t, err)
-	locked, err := ssh.MarshalPrivateKeyWithPassphrase(key, "", []byte("open up"))
-	require.NoError(t, err)
-	withCRLF := strings.ReplaceAll(string(pem.EncodeToMemory(locked)), "\n", "\r\n")
+	d.put(t, "locked", d.key)
+	require.NoError(t, exec.Command("ssh-keygen", "-p", "-a", "1", "-N", "open up", "-f", d.dir+"/locked").Run())
+	locked, _ := os.ReadFile(d.dir + "/locked")
+	withCRLF := strings.ReplaceAll(string(locked), "\n", "\r\n")
 	sh.Post("/create", d.loginWith(JSON{"ssh_key": withCRLF})).Invalid("passphrase")
 	logIn(JSON{"ssh_key": withCRLF, "ssh_password": "open up"})
 

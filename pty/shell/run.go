@@ -32,7 +32,10 @@ type attempt struct {
 	*Session
 	job    *Job // nil when only a prompt is wanted
 	staged bool
-	arms   int
+	// sent says that the job's loader was typed after the last arming. A prompt
+	// that comes then may be an old one drawn again, so the loader is not repeated.
+	sent bool
+	arms int
 	// looked says that the foreground was just found to be a shell with hooks.
 	looked bool
 }
@@ -86,7 +89,7 @@ func (a *attempt) pursue(ctx context.Context) error {
 		a.mu.Lock()
 		changed, over := a.changed, a.over
 		started, ended := a.job != nil && a.job.started, a.job != nil && a.job.ended
-		ready := a.prompted && !a.touched && (!a.inTmux || a.looked)
+		ready := a.clean() && (!a.inTmux || a.looked)
 		a.mu.Unlock()
 
 		withdrawn := ctx.Done()
@@ -117,6 +120,10 @@ func (a *attempt) pursue(ctx context.Context) error {
 	}
 }
 
+// clean reports whether the shell has shown a prompt at which nothing is typed.
+// It is called with the lock held.
+func (a *attempt) clean() bool { return a.prompted && !a.touched && !a.sent }
+
 func (a *attempt) send() error {
 	a.mu.Lock()
 	d := a.dialect
@@ -134,6 +141,7 @@ func (a *attempt) send() error {
 	if a.touched {
 		return nil
 	}
+	a.sent = true
 	if a.answered.Swap(false) || a.inTmux {
 		return a.typeLoader(clearLine + commandLoader)
 	}
@@ -150,7 +158,7 @@ func (a *attempt) typeLoader(loader string) error {
 // look arms the shell if it is waiting for a line that no marker has announced.
 func (a *attempt) look() error {
 	a.mu.Lock()
-	early := time.Now().Before(a.settled) && (a.touched || !a.prompted)
+	early := time.Now().Before(a.settled) && !a.clean()
 	inputs := a.Inputs()
 	a.mu.Unlock()
 	if early {
@@ -177,7 +185,7 @@ func (a *attempt) look() error {
 		a.current.Output.sealBeforePrompt()
 	}
 	a.arms++
-	a.looked = true
+	a.looked, a.sent = true, false
 	if !slices.Contains(a.armed, front.Image) {
 		a.armed = append(a.armed[max(0, len(a.armed)-armedLimit):], front.Image)
 		a.Terminal.Note(armedNote, []byte(strings.Join(a.armed, "\n")))
@@ -191,13 +199,13 @@ func (a *attempt) needsArming(front Foreground) bool {
 	known := slices.Contains(a.armed, front.Image)
 	switch a.blocker = ""; {
 	case front.Name == "": // The host cannot tell, so only a shell that has been left alone is typed at.
-		return a.current == nil && !a.entered && a.lastOutput.Load() != 0 && (a.touched || !a.prompted)
+		return a.current == nil && !a.entered && a.lastOutput.Load() != 0 && !a.clean()
 	case !front.AtPrompt:
 		a.blocker = front.Name
 		return false
 	case a.current != nil: // The job's own shell is running `read` or `wait`.
 		return !known || a.current.interrupted
-	case known && a.prompted && !a.touched:
+	case known && a.clean():
 		a.looked = true
 		close(a.changed)
 		a.changed = make(chan struct{})
