@@ -50,7 +50,11 @@ export class Report {
     this.add(work, { unit, ...goal }, Object.fromEntries(Object.keys(contenders).map((name) => [name, medians[name]])));
   }
 
-  add(work, { unit = "ms", times, against, atMost }, values) {
+  add(work, { unit = "ms", times, against, atMost, growth }, values) {
+    if (growth) {
+      this.rows.push({ work, unit, values, ratio: values["ten times"] / values.usual, goal: "", met: "" });
+      return;
+    }
     const advantage = (peer) => (unit.endsWith("/s") ? values.troupe / values[peer] : values[peer] / values.troupe);
     const peers = against ? [against] : Object.keys(values).filter((name) => name !== "troupe" && name !== "floor");
     const ratio = peers.length > 0 ? Math.min(...peers.map(advantage)) : undefined;

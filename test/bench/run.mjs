@@ -7,12 +7,13 @@ import { parseArgs } from "node:util";
 import { browser } from "./browser.mjs";
 import { chart } from "./chart.mjs";
 import { farm } from "./farm.mjs";
+import { growth } from "./growth.mjs";
 import { Scope, shell } from "./machine.mjs";
 import { Report } from "./report.mjs";
 import { scale } from "./scale.mjs";
 import { terminal } from "./terminal.mjs";
 
-const sections = { browser, farm, terminal, scale };
+const sections = { browser, farm, terminal, growth, scale };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {

@@ -14,7 +14,7 @@ import { startTroupe, token } from "./troupe.mjs";
 export const terminalOf = ({ call }, id) => (route, body) => call(`/terminal-${id}/api/v1/terminal/${route}`, body);
 
 /** A viewer that speaks ttyd's protocol, which both contenders do. */
-async function view(scope, url) {
+export async function view(scope, url) {
   const socket = new WebSocket(url, "tty", { perMessageDeflate: false, skipUTF8Validation: true });
   await once(socket, "open");
   scope.defer(() => socket.terminate());

@@ -10,7 +10,7 @@ export const token = "bench";
 
 export async function startTroupe(scope, chromium) {
   const home = scope.folder();
-  const flags = ["--listen=127.0.0.1:0", `--chromium=${chromium}`, "--dns-over-https-url=https://127.0.0.1:1/", "--log-level=error"];
+  const flags = ["--listen=127.0.0.1:0", `--chromium=${chromium}`, "--dns-over-https-url=https://127.0.0.1:1/", "--log-level=error", "--firefox-pref=network.dns.disabled=true", "--firefox-pref=network.trr.mode=5"];
   const server = scope.spawn(binary, ["serve", ...flags, ...offline.map((flag) => `--browser-arg=${flag}`)], {
     // An empty HOME keeps the user's own rc files out of the shells.
     env: { ...process.env, HOME: home, TROUPE_HOME: home, TROUPE_TOKEN: token },
