@@ -2,6 +2,7 @@ package actors
 
 import (
 	"github.com/troupe-project/troupe/actors/browser"
+	"github.com/troupe-project/troupe/actors/cluster"
 	"github.com/troupe-project/troupe/actors/display"
 	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/events"
@@ -21,6 +22,8 @@ type Config struct {
 	URL  string
 	// ExitWhenUnused ends the server once it runs no browser and no shell.
 	ExitWhenUnused bool
+	// Cluster is nil for a server on its own.
+	Cluster *cluster.Node
 
 	RunBrowsers  bool
 	RunTerminals bool
@@ -38,17 +41,17 @@ type starter func(service msg.Service, produce func(*kit.Self) kit.Actor) kit.Re
 func (c Config) startServices(start starter) {
 	feed := start(msg.EventFeed, events.Produce)
 	past := start(msg.History, c.History.Produce)
-	displays := start(msg.Displays, display.Config{Dir: c.Home.Path("displays"), Events: feed}.Produce)
+	displays := start(msg.Displays, display.Config{Dir: c.Home.Path("displays"), Events: feed, Cluster: c.Cluster}.Produce)
 	owners := map[msg.Kind]kit.Ref{msg.DisplayKind: displays}
 	if c.RunBrowsers {
 		c.Browser.Engine.Home = c.Home
 		engines := start(engine.Service, engine.Supervisor(c.Browser.Engine))
-		neighbours := browser.Neighbours{Engines: engines, Displays: displays, History: past, Events: feed}
+		neighbours := browser.Neighbours{Engines: engines, Displays: displays, History: past, Events: feed, Cluster: c.Cluster}
 		owners[msg.BrowserKind] = start(msg.Browsers, browser.Supervisor(c.Browser, neighbours))
 	}
 	if c.RunTerminals {
 		c.Terminal.Home = c.Home
-		neighbours := terminal.Neighbours{Displays: displays, History: past, Events: feed}
+		neighbours := terminal.Neighbours{Displays: displays, History: past, Events: feed, Cluster: c.Cluster}
 		owners[msg.TerminalKind] = start(msg.Terminals, terminal.Supervisor(c.Terminal, neighbours))
 		c.System.Disk = string(c.Home)
 		start(msg.System, c.System.Produce)

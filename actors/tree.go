@@ -50,6 +50,7 @@ func Start(config Config) *Tree {
 		return &root{tree: tree, startedAt: time.Now()}
 	}})
 	<-started
+	config.Cluster.Host(tree)
 	return tree
 }
 
@@ -87,6 +88,9 @@ func (t *Tree) finish(err error) {
 // Shutdown has each service release what it holds, the last started first, and
 // then stops the tree.
 func (t *Tree) Shutdown(ctx context.Context, request msg.Shutdown) error {
+	if request.KeepShells {
+		t.config.Cluster.Keep()
+	}
 	var failures []error
 	for _, service := range slices.Backward(t.order) {
 		_, err := kit.Ask[any](ctx, t.services[service], 0, request)

@@ -63,6 +63,8 @@ func (x *exchange) caller() msg.Caller {
 	}
 	switch {
 	case caller.Base != "":
+	case x.fromNode():
+		caller.Base = string(x.http.Request.Header.Peek(callerHeader))
 	case local && x.server.tree.URL() != "":
 		caller.Base = x.server.tree.URL()
 	case x.http.IsTLS() || forwarded(x.http, "Proto") == "https" || forwarded(x.http, "Proto") == "wss":

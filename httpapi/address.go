@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	maxID           = 65535
+	maxID           = msg.LastID
 	firstLegacyPort = 30000
 )
 

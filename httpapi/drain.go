@@ -32,6 +32,7 @@ func (d *drain) enter(service msg.Service) (leave func(), err error) {
 
 // Drain refuses new browser requests, and waits for the running ones to be answered, or for ctx.
 func (s *Server) Drain(ctx context.Context) {
+	_ = s.tree.Cluster().Drain(ctx, true)
 	s.drain.draining.Store(true)
 	for s.drain.running.Load() > 0 && ctx.Err() == nil {
 		time.Sleep(10 * time.Millisecond)
@@ -41,6 +42,9 @@ func (s *Server) Drain(ctx context.Context) {
 func serveReady(x *exchange) error {
 	if x.server.drain.draining.Load() {
 		return errDraining
+	}
+	if !x.server.tree.Cluster().TakesWork() {
+		return fault.Unavailable.New("this node is draining, or out of touch with its cluster; try another").With(fault.RetryAfter, 1)
 	}
 	return x.respond(msg.Health{Status: "ready", Service: "troupe"})
 }

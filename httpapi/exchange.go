@@ -29,6 +29,8 @@ type exchange struct {
 	request any
 	// grant is nil unless the caller came by a share.
 	grant *msg.Grant
+	// tenure, in a cluster, ends when this node may no longer serve.
+	tenure context.Context
 }
 
 // ownHandlers serve the operations that are more than one message and its
@@ -44,6 +46,10 @@ var ownHandlers = map[*api.Operation]func(*exchange) error{
 	api.Page.Operation:        servePage,
 	api.Reference.Operation:   serveReference,
 	api.PageFile.Operation:    servePageFile,
+
+	api.GetCluster.Operation: serveCluster,
+	api.DrainNode.Operation:  serveCluster,
+	api.Vouch.Operation:      serveCluster,
 
 	api.TerminalSocket.Operation: serveTerminalSocket,
 	api.LiveSocket.Operation:     serveLiveSocket,
@@ -82,6 +88,9 @@ func (x *exchange) serve() (err error) {
 	}
 	// Without the token, a caller learns nothing of the routes.
 	err = x.route()
+	if forwarded, err := x.routeStranger(); forwarded || err != nil {
+		return err
+	}
 	if err != nil || !x.op.Open {
 		if refusal := x.admitOwnerOrGuest(); refusal != nil {
 			return refusal
@@ -96,6 +105,10 @@ func (x *exchange) serve() (err error) {
 	if err := x.confine(); err != nil {
 		return err
 	}
+	return x.serveInCluster()
+}
+
+func (x *exchange) serveHere() error {
 	if handler := ownHandlers[x.op]; handler != nil {
 		return handler(x)
 	}
@@ -149,7 +162,7 @@ func (x *exchange) ask(request any) (any, error) {
 		return nil, err
 	}
 	defer leave()
-	ctx, cancel := context.WithCancel(msg.WithCaller(x.server.life, x.caller()))
+	ctx, cancel := whileTenured(msg.WithCaller(x.server.life, x.caller()), x.tenure)
 	defer cancel()
 	defer cancelWithShare(x.grant, cancel)()
 	if !x.op.Streams() {
@@ -163,7 +176,15 @@ func (x *exchange) ask(request any) (any, error) {
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	answer, err := x.server.tree.Ask(ctx, x.op.Group.Service, x.id, request)
+	id, release, err := x.server.occupy(ctx, x.op, x.id, x.request)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	answer, err := x.server.tree.Ask(ctx, x.op.Group.Service, id, request)
+	if err != nil && x.fenced() {
+		return nil, errFencedMeanwhile
+	}
 	if err != nil && x.server.life.Err() != nil && fault.Cancelled.Is(fault.From(err)) {
 		return nil, errDraining
 	}

@@ -2,7 +2,6 @@ package httpapi
 
 import (
 	"bufio"
-	"context"
 	"encoding/json"
 	"fmt"
 	"mime"
@@ -84,7 +83,7 @@ func (x *exchange) writeEvents(events msg.Events) {
 	// The watch for a hang-up outlasts the response, so the connection is not used again.
 	x.http.SetConnectionClose()
 	conn := x.http.Conn()
-	ctx, cancel := context.WithCancel(x.server.life)
+	ctx, cancel := whileTenured(x.server.life, x.tenure)
 	watchHangUp(conn, cancel)
 	x.http.SetBodyStreamWriter(func(w *bufio.Writer) {
 		defer cancel()

@@ -27,6 +27,8 @@ type Config struct {
 	RequestTimeout time.Duration
 	// MCP and Commands answer the operations that are made of other ones, for callers who have been admitted.
 	MCP, Commands http.Handler
+	// Peers reaches the other nodes of a cluster.
+	Peers http.RoundTripper
 }
 
 const (

@@ -83,6 +83,11 @@ func readHello(ctx context.Context, socket *websocket.Conn) (hello ttyHello, err
 func (s *Server) join(ctx context.Context, id int, request terminal.Join) (*terminal.Viewer, error) {
 	ctx, cancel := context.WithTimeout(ctx, s.config.RequestTimeout)
 	defer cancel()
+	id, release, err := s.occupy(ctx, api.TerminalSocket.Operation, id, request.WatchTerminal)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	answer, err := s.tree.Ask(ctx, msg.Terminals, id, request)
 	viewer, _ := answer.(*terminal.Viewer)
 	return viewer, err

@@ -39,7 +39,7 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 		},
 	}
 	var handshake []byte
-	server, caller, grant := x.server, x.caller(), x.grant
+	server, caller, grant, tenure := x.server, x.caller(), x.grant, x.tenure
 	err := upgrader.Upgrade(x.http, func(socket *websocket.Conn) {
 		defer server.sockets.Done()
 		defer socket.Close()
@@ -48,7 +48,7 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 				slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
 			}
 		}()
-		ctx, cancel := context.WithCancel(msg.WithCaller(server.life, caller))
+		ctx, cancel := whileTenured(msg.WithCaller(server.life, caller), tenure)
 		defer cancel()
 		defer cancelWithShare(grant, cancel)()
 		_, _ = socket.NetConn().Write(handshake)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -157,19 +158,23 @@ func TestOnlyTheUnixSocketMayShowALocalFile(t *testing.T) {
 	browser.Get("/browse", "url", "file://"+file).Invalid("refused")
 }
 
-func TestTLSAndPublicURL(t *testing.T) {
-	// httptest has a certificate for 127.0.0.1.
+// selfSigned returns a file with httptest's certificate for 127.0.0.1 and its key, and a client that trusts it.
+func selfSigned(t *testing.T) (both string, client *http.Client) {
 	donor := httptest.NewTLSServer(nil)
-	defer donor.Close()
+	t.Cleanup(donor.Close)
 	key, err := x509.MarshalPKCS8PrivateKey(donor.TLS.Certificates[0].PrivateKey)
 	require.NoError(t, err)
-	both := filepath.Join(t.TempDir(), "both.pem")
+	both = filepath.Join(t.TempDir(), "both.pem")
 	require.NoError(t, os.WriteFile(both, append(
 		pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}),
 		pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...), 0o600))
+	return both, donor.Client()
+}
 
+func TestTLSAndPublicURL(t *testing.T) {
+	both, client := selfSigned(t)
 	server := harness.Start(t, "--tls-cert", both, "--tls-key", both, "--public-url", "https://public.example/troupe/", "--chromium", "chromium-headless-shell")
-	response, err := donor.Client().Get(server.URL + "/browser-4/start?token=" + harness.Token)
+	response, err := client.Get(server.URL + "/browser-4/start?token=" + harness.Token)
 	require.NoError(t, err)
 	defer response.Body.Close()
 	body, _ := io.ReadAll(response.Body)

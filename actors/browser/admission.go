@@ -58,6 +58,19 @@ func (s *supervisor) shortage(call *kit.Call) *fault.Fault {
 	return nil
 }
 
+// maxRoom keeps a node with plenty from publishing every change in its free memory.
+const maxRoom = 100
+
+// load counts room in browser processes, which are the largest instances.
+func (s *supervisor) load() msg.Load {
+	room := int((s.freeMemory() - s.reserved - int64(s.config.MinFreeMemoryMB)<<20) / processEstimate)
+	if len(s.instances) == 0 {
+		room = max(room, 1)
+	}
+	room = min(room, s.config.MaxInstances-len(s.instances)) - len(s.queue)
+	return msg.Load{Instances: len(s.instances), Queued: len(s.queue), Room: min(max(room, 0), maxRoom)}
+}
+
 // admit starts an instance for the call, queues it, or refuses it.
 func (s *supervisor) admit(call *kit.Call) {
 	shortage := s.shortage(call)

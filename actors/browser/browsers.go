@@ -6,6 +6,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/troupe-project/troupe/actors/cluster"
 	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -32,6 +33,7 @@ type Neighbours struct {
 	Engines  kit.Ref
 	Displays kit.Ref
 	History  kit.Ref
+	Cluster  *cluster.Node
 	Events   kit.Ref
 }
 
@@ -65,6 +67,7 @@ type supervisor struct {
 	admission
 	// given counts the numbers that were given out, and restarts the relaunches of all instances.
 	given, restarts int
+	firstGiven      int
 	shutdown        *kit.Call
 }
 
@@ -72,7 +75,7 @@ type supervisor struct {
 func Supervisor(config Config, neighbours Neighbours) func(*kit.Self) kit.Actor {
 	return func(self *kit.Self) kit.Actor {
 		s := &supervisor{
-			self: self, config: config, neighbours: neighbours, startedAt: time.Now(),
+			self: self, config: config, neighbours: neighbours, startedAt: time.Now(), firstGiven: firstGiven(neighbours.Cluster),
 			instances: map[int]kit.Ref{}, memories: map[kit.Ref]*memory{},
 		}
 		if config.MaxIdle > 0 {
@@ -86,6 +89,10 @@ func (s *supervisor) Receive(message any) {
 	switch message := message.(type) {
 	case vacated:
 		s.vacate(message.id, message.instance)
+	case msg.Surrender:
+		if instance := s.instances[message.ID]; instance != nil {
+			instance.Tell(unwanted{})
+		}
 	case relaunched:
 		s.restarts++
 	case kit.ChildStopped:
@@ -102,6 +109,8 @@ func (s *supervisor) Receive(message any) {
 			s.list(message)
 		case msg.CountQueued:
 			message.Reply(len(s.queue))
+		case msg.GetLoad:
+			message.Reply(s.load())
 		case msg.GetMetrics:
 			s.metrics(message)
 		case msg.Shutdown:
@@ -137,7 +146,7 @@ func (s *supervisor) route(call *kit.Call) {
 	case s.shutdown != nil:
 		call.Fail(errShuttingDown)
 	case isJob:
-		call.Go(func(ctx context.Context) (any, error) { return render(ctx, s.self.Ref(), job) })
+		call.Go(func(ctx context.Context) (any, error) { return render(ctx, s.self.Ref(), call.ID, job) })
 	case wantsNumber(call):
 		s.admit(call)
 	case instance != nil:

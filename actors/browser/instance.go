@@ -85,6 +85,7 @@ type (
 
 func newInstance(self *kit.Self, config Config, neighbours Neighbours, kept *memory) *instance {
 	i := &instance{self: self, config: config, neighbours: neighbours, memory: kept, lastUsed: time.Now()}
+	neighbours.Cluster.Hold(self.Life(), msg.BrowserKind, kept.id)
 	switch {
 	case kept.ending:
 		i.leave()

@@ -18,10 +18,11 @@ const writeDocument = `html => {
 }`
 
 // render runs one job in an instance of its own, by the calls that a client would make.
-func render(ctx context.Context, browsers kit.Ref, job msg.Render) (any, error) {
+// The number is 0 unless one has been claimed for it.
+func render(ctx context.Context, browsers kit.Ref, number int, job msg.Render) (any, error) {
 	options := job.StartOptions
 	options.Isolation = cmp.Or(options.Isolation, msg.ContextIsolation)
-	meta, err := kit.Ask[msg.Metadata](ctx, browsers, 0, msg.CreateBrowser{StartOptions: options, Life: ctx})
+	meta, err := kit.Ask[msg.Metadata](ctx, browsers, number, msg.CreateBrowser{StartOptions: options, Life: ctx})
 	if err != nil {
 		return nil, err
 	}

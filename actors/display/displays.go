@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/troupe-project/troupe/actors/cluster"
 	"github.com/troupe-project/troupe/actors/display/xvnc"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
@@ -37,8 +38,9 @@ type describe struct{}
 
 // Config says where displays keep their private files, and whom they tell of their events.
 type Config struct {
-	Dir    string
-	Events kit.Ref
+	Dir     string
+	Events  kit.Ref
+	Cluster *cluster.Node
 }
 
 type displays struct {
@@ -59,6 +61,10 @@ func (d *displays) Receive(message any) {
 	case kit.ChildStopped:
 		delete(d.byNumber, d.numbers[message.Child])
 		delete(d.numbers, message.Child)
+	case msg.Surrender:
+		if child := d.byNumber[message.ID]; child != nil {
+			go func() { _, _ = kit.Ask[any](d.self.Life(), child, message.ID, msg.Shutdown{}) }()
+		}
 	case *kit.Call:
 		d.route(message)
 	}
@@ -97,8 +103,11 @@ func (d *displays) open(call *kit.Call, desktop string) {
 	}
 	if number := call.ID; d.byNumber[number] == nil && !d.closing {
 		child := d.self.Spawn(kit.Spec{
-			Name:    msg.DisplayKind.Label(number),
-			Produce: func(self *kit.Self) kit.Actor { return newDisplay(self, d.Config, number) },
+			Name: msg.DisplayKind.Label(number),
+			Produce: func(self *kit.Self) kit.Actor {
+				d.Cluster.Hold(self.Life(), msg.DisplayKind, number)
+				return newDisplay(self, d.Config, number)
+			},
 		})
 		d.byNumber[number], d.numbers[child] = child, number
 	}

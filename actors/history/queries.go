@@ -9,8 +9,6 @@ import (
 	"github.com/troupe-project/troupe/store"
 )
 
-const defaultLimit = 50
-
 // serve answers a call once the store holds all that came before it.
 func (h *history) serve(call *kit.Call) {
 	if call.Ctx.Err() != nil {
@@ -21,7 +19,7 @@ func (h *history) serve(call *kit.Call) {
 	switch request := call.Request.(type) {
 	case msg.ListVisits:
 		call.Go(func(context.Context) (any, error) {
-			limit := cmp.Or(request.Limit, defaultLimit)
+			limit := cmp.Or(request.Limit, msg.DefaultVisits)
 			entries, total, err := db.Visits(store.VisitFilter(request.VisitFilter), request.Offset, limit)
 			return msg.Visits{
 				Entries: entries, Total: total, HasMore: request.Offset+len(entries) < total,

@@ -130,6 +130,7 @@ type BrowserSummary struct {
 	LastUsedAt time.Time `json:"lastUsedAt"`
 	LastCrash  string    `json:"lastCrash,omitempty" doc:"The cause of its latest crash."`
 	Viewers    int       `json:"viewers" doc:"Those who have its live view open."`
+	Node       string    `json:"node,omitempty" doc:"In a cluster, the node that runs it."`
 	Meta       *Metadata `json:"meta" doc:"Null unless it is running."`
 }
 

@@ -121,6 +121,9 @@ type AbortCommand struct {
 	Force bool `json:"force,omitempty" doc:"Kill the command and its shell, in place of Ctrl+C."`
 }
 
+// DefaultCommands is the length of a CommandHistory without a limit.
+const DefaultCommands = 100
+
 // GetCommandHistory asks for a terminal's CommandHistory.
 type GetCommandHistory struct {
 	TerminalID int `json:"-" path:"terminal_id"`

@@ -35,6 +35,9 @@ type VisitFilter struct {
 	BrowserID *int      `json:"browser_id,omitempty" rule:"min=0,max=65535" doc:"Only visits of this browser. The address does not filter."`
 }
 
+// The sizes of a page of Visits.
+const DefaultVisits, MaxVisits = 50, 500
+
 // ListVisits asks for a page of Visits.
 type ListVisits struct {
 	VisitFilter

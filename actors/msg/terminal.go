@@ -111,6 +111,7 @@ type ListTerminals struct{}
 // TerminalSession describes a terminal.
 type TerminalSession struct {
 	TerminalID     ID             `json:"terminal_id"`
+	Node           string         `json:"node,omitempty" doc:"In a cluster, the node that runs it."`
 	Shell          string         `json:"shell"`
 	Cwd            string         `json:"cwd"`
 	User           string         `json:"user,omitempty"`

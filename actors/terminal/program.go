@@ -80,7 +80,7 @@ type programState struct {
 
 func (c *shared) programAt(id int) *programState {
 	for _, program := range c.Programs {
-		if program.TerminalID == id {
+		if program.TerminalID == id && c.Cluster.Has(msg.TerminalKind, id) {
 			return &programState{Program: program, state: msg.ProgramStopped, budget: programBudget(), stopBackoff: func() {}}
 		}
 	}
@@ -182,7 +182,9 @@ func (t *terminal) programStatus() msg.Program {
 func (s *terminals) listPrograms(call *kit.Call) {
 	var owners []kit.Ref
 	for _, program := range s.Programs {
-		owners = append(owners, s.terminal(program.TerminalID))
+		if s.Cluster.Has(msg.TerminalKind, program.TerminalID) {
+			owners = append(owners, s.terminal(program.TerminalID))
+		}
 	}
 	call.Go(func(ctx context.Context) (any, error) {
 		programs, err := askAll[msg.Program](ctx, owners, describeProgram{})

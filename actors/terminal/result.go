@@ -158,7 +158,7 @@ func (t *terminal) entries(limit int) []msg.CommandEntry {
 
 // history lists the commands that the terminal holds, after older ones that only History has.
 func (t *terminal) history(call *kit.Call, request msg.GetCommandHistory) {
-	limit := cmp.Or(request.Limit, keptCommands)
+	limit := cmp.Or(request.Limit, msg.DefaultCommands)
 	answer := msg.CommandHistory{TerminalID: t.label(), Commands: t.entries(limit)}
 	asked, exists, notFound := time.Now(), t.session != nil || t.program != nil, t.errNotFound()
 	t.answerBeside(call, func(ctx context.Context) (any, error) {

@@ -58,6 +58,7 @@ type terminal struct {
 
 func newTerminal(common *shared, self *kit.Self, id int) *terminal {
 	t := &terminal{shared: common, self: self, id: id, program: common.programAt(id), usedAt: time.Now()}
+	common.Cluster.Hold(self.Life(), msg.TerminalKind, id)
 	t.adopt()
 	return t
 }

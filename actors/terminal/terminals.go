@@ -16,6 +16,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/troupe-project/troupe/actors/cluster"
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
@@ -24,7 +25,7 @@ import (
 	"github.com/troupe-project/troupe/pty/keeper"
 )
 
-const firstEphemeralID, lastID = 40000, 65535
+const firstEphemeralID, lastID = msg.FirstEphemeralTerminal, msg.LastID
 
 // Config says how terminals behave.
 type Config struct {
@@ -45,6 +46,7 @@ type Config struct {
 // Neighbours are the services that terminals use.
 type Neighbours struct {
 	History, Displays, Events kit.Ref
+	Cluster                   *cluster.Node
 }
 
 // shared is what all terminals have in common. It never changes.
@@ -84,7 +86,7 @@ func Supervisor(config Config, neighbours Neighbours) func(*kit.Self) kit.Actor 
 	common := &shared{Config: config, Neighbours: neighbours, keeper: keeper.NewClient(string(config.Home))}
 	return func(self *kit.Self) kit.Actor {
 		s := &terminals{shared: common, self: self, byID: map[int]kit.Ref{}, byCommand: map[record.ID]int{}, adopting: true}
-		kit.Beside(self, s.keeper.List, s.adopt)
+		kit.Beside(self, func() ([]int, error) { return s.claimKept(self.Life()) }, s.adopt)
 		return s
 	}
 }
@@ -143,6 +145,8 @@ func (s *terminals) Receive(message any) {
 		} else {
 			s.route(message)
 		}
+	case msg.Surrender:
+		s.surrender(message.ID)
 	case holds:
 		if s.byCommand[message.command] = message.terminal; message.terminal == 0 {
 			delete(s.byCommand, message.command)

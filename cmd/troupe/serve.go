@@ -88,6 +88,10 @@ func serve(s settings) error {
 		return err
 	}
 	s.actors.URL = url
+	if err := s.joinCluster(); err != nil {
+		return err
+	}
+	defer s.actors.Cluster.Leave()
 
 	s.edge.Commands = cli.Deputy(link.Own(dir))
 	s.edge.MCP = mcp.Handler(mcp.Options{

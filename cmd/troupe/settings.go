@@ -21,6 +21,7 @@ type settings struct {
 	services        []string
 	drainTimeout    time.Duration
 	logLevel        slog.Level
+	cluster         clusterSettings
 	edge            httpapi.Config
 	actors          actors.Config
 }
@@ -41,6 +42,7 @@ func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.DurationVar(&s.drainTimeout, "drain-timeout", 30*time.Second, "how long SIGTERM waits for running browser requests")
 	flags.BoolVar(&s.actors.ExitWhenUnused, "exit-when-unused", false, "exit once no browser and no shell is left, and log to the file alone")
 	declareBrowserSettings(flags, &s.actors.Browser)
+	s.cluster.declare(flags)
 	declareTerminals(flags, &s.actors.Terminal)
 	flags.TextVar(&s.logLevel, "log-level", slog.LevelInfo, "`level` of the log: debug, info, warn or error")
 }
@@ -67,5 +69,5 @@ func (s *settings) check() error {
 	if s.edge.RequestTimeout <= 0 {
 		return errors.New("--request-timeout must be above zero, like 60s")
 	}
-	return nil
+	return s.checkCluster()
 }

@@ -3,6 +3,7 @@
 package api
 
 import (
+	"cmp"
 	"reflect"
 	"strings"
 	"time"
@@ -20,13 +21,14 @@ type Group struct {
 	// server-wide, and answer at every address.
 	Kind    msg.Kind
 	Service msg.Service
+	Scope   Scope
 }
 
 var browserPrefixes = []string{"/api/v1/browser", ""}
 
 // The groups.
 var (
-	serverGroup   = Group{Name: "server", Prefixes: []string{""}, Service: msg.Server}
+	serverGroup   = Group{Name: "server", Prefixes: []string{""}, Service: msg.Server, Scope: ThisNode}
 	browserGroup  = Group{Name: "browser", Prefixes: browserPrefixes, Kind: msg.BrowserKind, Service: msg.Browsers}
 	terminalGroup = Group{Name: "terminal", Prefixes: []string{"/api/v1/terminal"}, Kind: msg.TerminalKind, Service: msg.Terminals}
 )
@@ -48,6 +50,9 @@ type Operation struct {
 	MaxBody int64
 	// Produces lists the media types of a msg.Content answer.
 	Produces []string
+	// Scope says which node of a cluster answers. Giving Merge makes it AllNodes.
+	Scope Scope
+	Merge Merge
 
 	Group   Group
 	Request reflect.Type
@@ -74,6 +79,14 @@ var Operations []*Operation
 
 func declare[Request, Answer any](group Group, operation Operation) Op[Request, Answer] {
 	operation.Group = group
+	switch {
+	case operation.Merge != nil:
+		operation.Scope = AllNodes
+	case group.Kind != "":
+		operation.Scope = cmp.Or(operation.Scope, Owner)
+	default:
+		operation.Scope = cmp.Or(operation.Scope, group.Scope)
+	}
 	operation.Request = reflect.TypeFor[Request]()
 	operation.Answer = reflect.TypeFor[Answer]()
 	Operations = append(Operations, &operation)

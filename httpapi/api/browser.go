@@ -13,18 +13,18 @@ func getOrPost(path string) []string { return []string{"POST " + path, "GET " + 
 // Operations on all instances.
 var (
 	ListBrowsers = declare[msg.ListBrowsers, msg.BrowserList](fleetGroup, Operation{
-		Name: "listBrowsers", Summary: "List the browser instances.", Routes: []string{"GET /browsers"},
+		Name: "listBrowsers", Summary: "List the browser instances.", Routes: []string{"GET /browsers"}, Merge: mergeBrowsers,
 	})
 	CreateBrowser = declare[msg.CreateBrowser, msg.Metadata](fleetGroup, Operation{
-		Name: "createBrowser", Summary: "Start an instance under a free number.", Routes: []string{"POST /browsers"},
+		Name: "createBrowser", Summary: "Start an instance under a free number.", Routes: []string{"POST /browsers"}, Scope: Roomiest,
 	})
 	Render = declare[msg.Render, msg.Content](fleetGroup, Operation{
 		Name: "render", Summary: "Load one page in a fresh instance, and return its content. X-Page-Status has the page's HTTP status.",
-		Routes:   []string{"POST /render"},
+		Routes: []string{"POST /render"}, Scope: Roomiest,
 		Produces: []string{"text/plain", "text/markdown", "text/html", "image/png", "image/jpeg", "application/pdf"},
 	})
 	Metrics = declare[msg.GetMetrics, msg.Metrics](metricsGroup, Operation{
-		Name: "metrics", Summary: "Count instances and tabs.", Routes: []string{"GET /metrics"},
+		Name: "metrics", Summary: "Count instances and tabs.", Routes: []string{"GET /metrics"}, Merge: mergeMetrics,
 	})
 )
 

@@ -39,7 +39,7 @@ var (
 	})
 	ConnectThrowaway = declare[msg.ConnectThrowaway, msg.None](throwawayGroup, Operation{
 		Name: "connectThrowaway", Summary: "Speak CDP to a fresh browser, which ends with the connection.", Socket: true,
-		Routes: []string{"GET /cdp"},
+		Routes: []string{"GET /cdp"}, Scope: Roomiest,
 	})
 	ConnectCDPTarget = declare[msg.ConnectCDPTarget, msg.None](cdpGroup, Operation{
 		Name: "connectCdpTarget", Summary: "Speak CDP to one page or worker.", Socket: true,

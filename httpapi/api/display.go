@@ -11,11 +11,11 @@ var (
 var (
 	ListDisplays = declare[msg.ListDisplays, []msg.Display](displaysGroup, Operation{
 		Name: "listDisplays", Summary: "List this server's X displays.",
-		Routes: []string{"GET /displays"},
+		Routes: []string{"GET /displays"}, Merge: mergeDisplays,
 	})
 	StopDisplay = declare[msg.StopDisplay, msg.Notice](displaysGroup, Operation{
 		Name: "stopDisplay", Summary: "End a display, and the programs that draw on it.",
-		Routes: []string{"DELETE /displays/{display}"},
+		Routes: []string{"DELETE /displays/{display}"}, Scope: Owner,
 	})
 	StartDisplay = declare[msg.ViewDisplay, msg.DisplayView](displayGroup, Operation{
 		Name: "startDisplay", Summary: "Start a display, unless it is running.",

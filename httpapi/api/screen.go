@@ -29,7 +29,7 @@ var (
 	})
 	ListKeys = declare[msg.ListKeys, msg.KeyNames](terminalGroup, Operation{
 		Name: "listKeys", Summary: "List the names of the keys.",
-		Routes: []string{"GET /keys"},
+		Routes: []string{"GET /keys"}, Scope: ThisNode,
 	})
 	PasteText = declare[msg.PasteText, msg.InputSent](terminalGroup, Operation{
 		Name: "pasteText", Summary: "Paste text into a terminal.",
@@ -49,7 +49,7 @@ var (
 	})
 	AutomationMetrics = declare[msg.GetAutomationMetrics, msg.AutomationMetrics](terminalGroup, Operation{
 		Name: "automationMetrics", Summary: "Count the screens, their viewers, waiters and memory.",
-		Routes: []string{"GET /automation/metrics"},
+		Routes: []string{"GET /automation/metrics"}, Merge: mergeAutomation,
 	})
 	// The token may come in the socket's first message, so the handler checks it.
 	TerminalSocket = declare[msg.WatchTerminal, msg.None](ttydGroup, Operation{

@@ -4,7 +4,7 @@ import "github.com/troupe-project/troupe/actors/msg"
 
 var (
 	systemPrefixes = []string{"/api/v1/system"}
-	systemGroup    = Group{Name: "system", Prefixes: systemPrefixes, Service: msg.System}
+	systemGroup    = Group{Name: "system", Prefixes: systemPrefixes, Service: msg.System, Scope: ThisNode}
 )
 
 // Operations on the machine.

@@ -10,11 +10,11 @@ var (
 	})
 	ListTerminals = declare[msg.ListTerminals, []msg.TerminalSession](terminalGroup, Operation{
 		Name: "listTerminals", Summary: "List the terminals.",
-		Routes: []string{"GET /sessions"},
+		Routes: []string{"GET /sessions"}, Merge: mergeTerminals,
 	})
 	DeleteTerminal = declare[msg.DeleteTerminal, msg.TerminalDone](terminalGroup, Operation{
 		Name: "deleteTerminal", Summary: "End a terminal's shell, and forget its commands.",
-		Routes: []string{"DELETE /{terminal_id}"},
+		Routes: []string{"DELETE /{terminal_id}"}, Merge: mergeDeletedTerminal,
 	})
 	Execute = declare[msg.Execute, msg.CommandResult](terminalGroup, Operation{
 		Name: "execute", Summary: "Run a command in a terminal's shell.", Untimed: true,
@@ -22,19 +22,19 @@ var (
 	})
 	GetResult = declare[msg.GetResult, msg.CommandResult](terminalGroup, Operation{
 		Name: "getResult", Summary: "Get a command's status, and its output so far.",
-		Routes: []string{"GET /result/{command_id}"},
+		Routes: []string{"GET /result/{command_id}"}, Scope: Finder,
 	})
 	StreamCommand = declare[msg.StreamCommand, msg.Events](terminalGroup, Operation{
 		Name: "streamCommand", Summary: "Follow a command: output events from its start, then one result event.",
-		Routes: []string{"GET /stream/{command_id}"},
+		Routes: []string{"GET /stream/{command_id}"}, Scope: Finder,
 	})
 	AbortCommand = declare[msg.AbortCommand, msg.CommandResult](terminalGroup, Operation{
 		Name: "abortCommand", Summary: "Interrupt a command, or kill it with its shell.",
-		Routes: []string{"POST /execute/{command_id}/abort"},
+		Routes: []string{"POST /execute/{command_id}/abort"}, Scope: Finder,
 	})
 	GetCommandHistory = declare[msg.GetCommandHistory, msg.CommandHistory](terminalGroup, Operation{
 		Name: "getCommandHistory", Summary: "List a terminal's latest commands.",
-		Routes: []string{"GET /history/{terminal_id}"},
+		Routes: []string{"GET /history/{terminal_id}"}, Merge: mergeCommands,
 	})
 	WriteTerminal = declare[msg.WriteTerminal, msg.TerminalDone](terminalGroup, Operation{
 		Name: "writeTerminal", Summary: "Type into a terminal.",
@@ -47,10 +47,10 @@ var (
 	})
 	ListPrograms = declare[msg.ListPrograms, msg.Programs](Group{Name: "system", Prefixes: systemPrefixes, Service: msg.Terminals}, Operation{
 		Name: "listPrograms", Summary: "List the supervised programs of config.toml.",
-		Routes: []string{"GET /daemon"},
+		Routes: []string{"GET /daemon"}, Merge: mergePrograms,
 	})
 	ReportClientState = declare[msg.ReportClientState, msg.TerminalDone](terminalGroup, Operation{
 		Name: "reportClientState", Summary: "Put a web terminal's account of itself in the server's log.", MaxBody: 4096,
-		Routes: []string{"POST /state"},
+		Routes: []string{"POST /state"}, Scope: ThisNode,
 	})
 )

@@ -38,6 +38,13 @@ func New(baseURL, token string) *Client {
 	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, http: http.DefaultClient}
 }
 
+// Through is New with a transport of the caller's own.
+func Through(transport http.RoundTripper, baseURL, token string) *Client {
+	c := New(baseURL, token)
+	c.http = &http.Client{Transport: transport}
+	return c
+}
+
 // Local returns a client of the server on a Unix socket, which needs no token.
 func Local(socket string) *Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {

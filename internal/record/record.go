@@ -10,14 +10,30 @@ import (
 // sort by age, differ across restarts and fit a JavaScript number.
 type ID int64
 
-var lastID atomic.Int64
+// Series is how many servers can give out ids that differ from each other's.
+const Series = 256
+
+var (
+	lastID atomic.Int64
+	// ownSeries is this server's, plus one, or 0 if it is on its own.
+	ownSeries atomic.Int64
+)
+
+// UseSeries rounds later ids up to a series, which no other server may be using.
+func UseSeries(series int) { ownSeries.Store(int64(series) + 1) }
+
+// Series returns the series that an id is of.
+func (id ID) Series() int { return int(id % Series) }
 
 // NewID returns an id for a record made now.
 func NewID() ID {
 	for {
 		last, next := lastID.Load(), time.Now().UnixMicro()
-		// Further back than a second the clock was set, and ids follow it.
-		if next <= last && last-next < time.Second.Microseconds() {
+		if series := ownSeries.Load() - 1; series >= 0 {
+			next = max(next, last+1)
+			next += (series - next%Series + Series) % Series
+		} else if next <= last && last-next < time.Second.Microseconds() {
+			// Further back than a second the clock was set, and ids follow it.
 			next = last + 1
 		}
 		if lastID.CompareAndSwap(last, next) {

@@ -16,13 +16,14 @@ const tabsShown = 5;
  * @param {any} listed
  * @returns {Browser}
  */
-function browserOf({ browser_id: id, state, lastCrash, viewers, meta }) {
+function browserOf({ browser_id: id, state, lastCrash, viewers, meta, node }) {
   const target = `browser-${id}`;
   const about = meta ? [
     `${meta.browserName} ${meta.browserFullVersion.split('.')[0]}`,
     meta.isolation === 'context' ? 'shared process' : `pid ${meta.pid}`,
     meta.sessionName !== target && `profile ${meta.sessionName}`,
     meta.display && `display ${meta.display}`,
+    node && `on ${new URL(node).host}`,
     viewers > 0 && counted(viewers, 'viewer'),
   ] : [state];
   /** @type {Tab[]} */

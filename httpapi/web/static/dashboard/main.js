@@ -36,7 +36,7 @@ function showConnection(state) {
  * @param {import('./events.js').ServerEvent} event
  */
 function hear(name, event) {
-  if (name === 'ready' || name === 'lagged') {
+  if (name === 'ready' || name === 'lagged' || name === 'nodeLost') {
     showConnection('live');
     refreshEverything();
   } else if (event.target) {

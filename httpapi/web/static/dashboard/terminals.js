@@ -22,7 +22,8 @@ function terminalOf(listed) {
   const last = listed.command_history?.at(-1);
   const about = listed.daemon_program ? `${listed.program_name}: ${listed.program_state}` : [listed.shell, listed.ssh_host].filter(Boolean).join(' on ');
   return {
-    target: `terminal-${listed.terminal_id}`, id: Number(listed.terminal_id), running: listed.running, about,
+    target: `terminal-${listed.terminal_id}`, id: Number(listed.terminal_id), running: listed.running,
+    about: listed.node ? `${about} · ${new URL(listed.node).host}` : about,
     viewers: listed.clients, exitCode: listed.exit_code, last: last && brief(last),
   };
 }
