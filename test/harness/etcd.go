@@ -6,8 +6,6 @@ import (
 	"net"
 	"net/http"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -43,8 +41,7 @@ func FreeAddress(t testing.TB) string {
 
 // Start starts etcd again, with the data that it had.
 func (e *Etcd) Start() {
-	_, file, _, _ := runtime.Caller(0)
-	e.cmd = exec.Command(filepath.Join(filepath.Dir(file), "../../.tools/bin/etcd"), "--data-dir", e.dir,
+	e.cmd = exec.Command("../.tools/bin/etcd", "--data-dir", e.dir,
 		"--listen-client-urls", e.URL, "--advertise-client-urls", e.URL, "--listen-peer-urls", e.peer,
 		"--initial-advertise-peer-urls", e.peer, "--initial-cluster", "default="+e.peer, "--heartbeat-interval", "50", "--election-timeout", "250")
 	require.NoError(e.t, e.cmd.Start(), "scripts/setup test unpacks etcd")
