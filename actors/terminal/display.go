@@ -34,9 +34,9 @@ func (c *shared) pair(ctx context.Context, id int, s *session) (p pairing, err e
 	if err != nil || p.number < 0 || p.number > lastID {
 		return p, fault.Invalid("display", "must be a display's number, like 1")
 	}
-	release, err := c.Cluster.Occupy(ctx, msg.DisplayKind, number)
+	release, err := c.Cluster.Occupy(ctx, msg.DisplayKind, p.number)
 	if err != nil {
-		return nil, err
+		return p, err
 	}
 	defer release()
 	p.env, err = kit.Ask[[]string](ctx, c.Displays, p.number, display.Pair{Lease: s.life, Keep: true, Start: start, Desktop: desktop})
