@@ -82,6 +82,7 @@ func TestTimeoutReportsButDoesNotKill(t *testing.T) {
 }
 
 func TestQuietCommandsAndIdleTerminals(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t, "--services", "terminal", "--command-quiet-timeout", "500ms",
 		"--terminal-idle-timeout", "300ms", "--ephemeral-idle-timeout", "300ms", "--ephemeral-result-timeout", "300ms")
 	sh := newShell(t, server, "sh", nil)
@@ -119,6 +120,7 @@ func printedPid(t *testing.T, result harness.Reply) int {
 }
 
 func TestTimeoutEndsAnEphemeralCommand(t *testing.T) {
+	t.Parallel()
 	sh := newShell(t, harness.Shared(t), "sh", JSON{"ephemeral": true})
 	var result harness.Reply
 	for timeout := 0.3; result.Get("stdout").Str == ""; timeout *= 2 {

@@ -100,6 +100,19 @@ func TestCommandKeepsItsStatusWhenItsStartIsNoLongerKept(t *testing.T) {
 	assert.True(t, strings.HasSuffix(result.Get("stdout").Str, "xend\n"))
 }
 
+func TestRecordsThatMissedTheDiskComeBackFromTheKeeper(t *testing.T) {
+	server := harness.Start(t, terminalsOnly...)
+	sh := newShell(t, server, "sh", nil)
+	id := sh.run("(exit 4)").Get("command_id").Str
+	server.Signal(syscall.SIGTERM)
+	require.NoError(t, os.Remove(filepath.Join(server.Home, "troupe.db")))
+	server.Serve(t, terminalsOnly...)
+	sh.on(server).session()
+	server.Signal(syscall.SIGINT)
+	server.Serve(t, terminalsOnly...)
+	assert.Equal(t, "4", sh.on(server).Get("/result/"+id).OK().Get("exit_code").Raw)
+}
+
 func TestSessionsOfADeadKeeperAreReportedAndNewOnesWork(t *testing.T) {
 	sh := newShell(t, harness.Start(t, terminalsOnly...), "sh", nil)
 	keeper := printedPid(t, sh.run("echo $PPID"))

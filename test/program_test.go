@@ -34,6 +34,7 @@ autostart = false
 `
 
 func TestProgramsRunInTheirTerminalsUnderARestartPolicy(t *testing.T) {
+	t.Parallel()
 	server := harness.New(t)
 	require.NoError(t, os.WriteFile(filepath.Join(server.Home, "config.toml"), []byte(programsConfig), 0o600))
 	server.Serve(t, terminalsOnly...)

@@ -103,6 +103,7 @@ func TestMegabytePastedIntoCat(t *testing.T) {
 }
 
 func TestWaitOnScreen(t *testing.T) {
+	t.Parallel()
 	terminal, _ := screenTerminal(t, "sh")
 	assert.Equal(t, "stable", terminal.Post("/wait", harness.JSON{"mode": "either", "pattern": "absent", "timeout_ms": 60_000}).OK().Get("status").Str)
 	terminal.Post("/wait", harness.JSON{"mode": "regex"}).Invalid("pattern")

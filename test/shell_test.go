@@ -185,6 +185,7 @@ func TestCommandTextRunsUnchanged(t *testing.T) {
 }
 
 func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
+	t.Parallel()
 	forEachShell(t, func(t *testing.T, sh shellAPI) {
 		name := filepath.Base(t.Name())
 		if !sh.fish {
@@ -222,6 +223,7 @@ func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
 }
 
 func TestCommandsAreNeverTypedIntoAnotherProgram(t *testing.T) {
+	t.Parallel()
 	forEachShell(t, func(t *testing.T, sh shellAPI) {
 		sh.expect("git init -q repo && cd repo && git -c user.name=t -c user.email=t@localhost commit -q --allow-empty -m \"$(seq 100)\"", 0, "")
 		assert.Contains(t, sh.run("git -c core.pager=less log").Get("stdout").Str, "    100\n")
@@ -245,6 +247,7 @@ func TestCommandsAreNeverTypedIntoAnotherProgram(t *testing.T) {
 }
 
 func TestAbortInterruptsTheWholeCommand(t *testing.T) {
+	t.Parallel()
 	forEachShell(t, func(t *testing.T, sh shellAPI) {
 		sh.expect(sh.either("kept=yes", "set kept yes"), 0, "")
 		id := sh.execute(JSON{"command": "sh -c 'echo going; exec sleep 99'; echo not reached", "env": JSON{"ONCE": "1"}, "wait": false}).Get("command_id").Str
@@ -276,6 +279,7 @@ func TestCommandIsSentOnceWhateverThePromptDoes(t *testing.T) {
 }
 
 func TestCommandsFollowAChangeOfShell(t *testing.T) {
+	t.Parallel()
 	for name, options := range map[string]JSON{"local": nil, "ssh": startSSHD(t).login()} {
 		t.Run(name, func(t *testing.T) {
 			sh := newShell(t, harness.Shared(t), "bash", options)

@@ -146,6 +146,7 @@ func serveSOCKS5(t *testing.T, port int, frozen *atomic.Bool) int {
 }
 
 func TestSSHGoesThroughSOCKS5AndNoticesASilentLink(t *testing.T) {
+	t.Parallel()
 	d := startSSHD(t)
 	var frozen atomic.Bool
 	login := d.loginWith(JSON{

@@ -39,7 +39,10 @@ func newSSHKey(t *testing.T) (private, public []byte) {
 }
 
 // One host key serves all tests, since a port may be used again by another.
-var sshHostKey []byte
+var (
+	sshHostKey     []byte
+	sshHostKeyOnce sync.Once
+)
 
 // The account exists for sshd alone, through nss_wrapper. The hash is from `openssl passwd -6`.
 const (
@@ -49,9 +52,7 @@ const (
 )
 
 func startSSHD(t *testing.T) *sshd {
-	if sshHostKey == nil {
-		sshHostKey, _ = newSSHKey(t)
-	}
+	sshHostKeyOnce.Do(func() { sshHostKey, _ = newSSHKey(t) })
 	d := &sshd{dir: openDir(t), uid: os.Geteuid(), gid: os.Getegid()}
 	attributes := &syscall.SysProcAttr{Setsid: true}
 	if d.uid == 0 { // As root, sshd would need an account and a folder of the system's.

@@ -232,6 +232,7 @@ func TestFloodWithALaggard(t *testing.T) {
 }
 
 func TestViewerOfARestartingServer(t *testing.T) {
+	t.Parallel()
 	server := harness.Start(t)
 	at := func() harness.API { return server.At(t, "terminal", 1, "/api/v1/terminal") }
 	viewer := joinTTY(t, at(), "shell=sh", 100, 30)

@@ -7,8 +7,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/pty/keeper"
 	"github.com/troupe-project/troupe/pty/shell"
 )
@@ -18,6 +20,9 @@ const (
 	sessionNote = "session"
 	commandNote = "command "
 )
+
+// unwrittenSpan is far more than a record waits to be written.
+const unwrittenSpan = 5 * time.Second
 
 // note leaves the command's state beside the shell that it is for.
 func (t *terminal) note(c *command) {
@@ -90,7 +95,24 @@ func (t *terminal) recover(s *session, state keeper.State) *shell.Past {
 			t.conclude(c)
 		}
 	}
+	t.recordLatest()
 	return past
+}
+
+// recordLatest repeats what a server that crashed may not have got to the disk.
+// Otherwise those commands would be taken for cancelled once only History has them.
+func (t *terminal) recordLatest() {
+	var latest time.Time
+	for _, c := range t.commands {
+		if c.EndedAt.After(latest) {
+			latest = c.EndedAt
+		}
+	}
+	for _, c := range t.commands {
+		if c.finished() && latest.Sub(c.EndedAt) < unwrittenSpan {
+			t.History.Tell(msg.RecordCommand{Command: c.asRecord(t.id)})
+		}
+	}
 }
 
 // caughtUp resumes what the last server left, now that the shell's past is known.
