@@ -206,6 +206,7 @@ func TestBrowserShare(t *testing.T) {
 	}
 	paste := JSON{"type": "key", "phase": "down", "key": "v", "code": "KeyV", "keyCode": 86, "modifiers": 2}
 	guest.send(paste)
+	guest.send(JSON{"type": "key", "phase": "down", "key": "Unidentified", "keyCode": 2<<16 | 86})
 	guest.send(JSON{"type": "text", "text": "a"})
 	guest.send(JSON{"type": "text", "text": "é"})
 	guest.sees("#0f0")
@@ -217,6 +218,18 @@ func TestBrowserShare(t *testing.T) {
 	guest.until(func() bool { return guest.state.Get("withheld").Bool() })
 	owner.sees("#00f")
 	assert.NotContains(t, guest.state.Raw, "private.html")
+	guest.send(JSON{"type": "reload", "tabId": 99})
+	guest.until(func() bool { return len(guest.outcomes) > 0 })
+	assert.Contains(t, guest.outcomes[0].Raw, "TAB_NOT_FOUND")
+	assert.NotContains(t, guest.outcomes[0].Raw, "private.html")
+	guest.outcomes = nil
+	for _, kind := range []string{"browse", "back", "reload", "close"} {
+		require.Equal(t, "FORBIDDEN", guest.command(JSON{"type": kind, "url": page}), kind)
+	}
+	evaluate(browser, `void (popup = open()).document.write("<title>Report</title>")`)
+	guest.until(func() bool { return guest.state.Get("tabs.#").Int() == 4 })
+	assert.Equal(t, "Not shared", guest.state.Get("tabs.3.title").Str)
+	browser.Post("/tab/close", JSON{"tabId": 4}).OK()
 	assert.Empty(t, owner.command(JSON{"type": "browse", "url": page}))
 	assert.True(t, watchLive(t, browser, token).state.Get("withheld").Bool(), "its last picture is still the file's")
 	browser.Get("/restart").OK()

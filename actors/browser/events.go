@@ -106,7 +106,7 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 		lastURL, e.crashed, e.orphaned = e.state().URL, false, false
 	} else {
 		i.lastTabID++
-		e = &entry{id: i.lastTabID, opener: opener, opened: time.Now()}
+		e = &entry{id: i.lastTabID, opener: opener, opened: time.Now(), private: opener != nil && opener.private}
 		i.tabs.list = append(i.tabs.list, e)
 	}
 	world := web.MainWorld

@@ -33,6 +33,7 @@ type entry struct {
 	claim *claim
 	feed  *screencast.Feed
 	// private is set for good by a page that guests may not see, whose picture outlasts it for a moment.
+	// A popup inherits it, since its opener can write in it.
 	private bool
 	// dialog is the one that the page shows, if any.
 	dialog *msg.Dialog

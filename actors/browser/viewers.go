@@ -89,6 +89,7 @@ func (i *instance) sceneFor(v *viewer) live.Scene {
 		withheld := v.Guest && (e.private || !live.ForGuests(state.Tabs[at].URL))
 		if withheld {
 			state.Tabs[at].URL, state.Tabs[at].Title = "", "Not shared"
+			scene.Withheld = append(scene.Withheld, e.id)
 		}
 		if e == v.shown {
 			state.TabID, state.Withheld = e.id, withheld

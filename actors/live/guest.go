@@ -34,6 +34,15 @@ func (v *Viewer) mayLoad(address msg.Address) error {
 	return nil
 }
 
+// mayHear leaves a guest without a failure's details, which can list the tabs that are withheld.
+func (v *Viewer) mayHear(outcome error) error {
+	if outcome == nil || !v.Guest {
+		return outcome
+	}
+	failure := fault.From(outcome)
+	return failure.Code.New("%s", failure.Message)
+}
+
 // pastes reports whether an event may read the browser's own clipboard, which
 // other instances and the desktop share. A viewer's paste comes as text.
 func pastes(event driver.Input) bool {

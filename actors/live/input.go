@@ -11,6 +11,9 @@ import (
 // maxInput bounds the events that wait for a busy page.
 const maxInput = 1024
 
+// maxKeyCode keeps out the higher bits, which Chromium would read as modifiers.
+const maxKeyCode = 0xff
+
 var phases = map[string]driver.Phase{"move": driver.Move, "down": driver.Down, "up": driver.Up}
 
 // queueInput drops what was aimed at a tab that is no longer shown: a password must not land in the next.
@@ -35,7 +38,7 @@ func inputOf(order msg.LiveOrder) driver.Input {
 	case "wheel":
 		return driver.Wheel{X: order.X, Y: order.Y, DeltaX: order.DeltaX, DeltaY: order.DeltaY}
 	case "key":
-		return driver.Key{Phase: phase, Key: order.Key, Code: order.Code, KeyCode: order.KeyCode, Text: order.Text, Modifiers: modifiers}
+		return driver.Key{Phase: phase, Key: order.Key, Code: order.Code, KeyCode: order.KeyCode & maxKeyCode, Text: order.Text, Modifiers: modifiers}
 	default:
 		return driver.Text(order.Text)
 	}

@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/msg"
@@ -58,6 +59,9 @@ func (v *Viewer) commandFor(order msg.LiveOrder) (func(context.Context) error, e
 	travel := msg.Travel{OnTab: tab, Loading: loading, Instance: same.Instance}
 	if same.Generation == "" || (order.TabID < 1 && order.Type != "open") {
 		return nil, fault.Missing("tabId")
+	}
+	if order.Type != "open" && slices.Contains(v.scene.Withheld, order.TabID) {
+		return nil, fault.Forbidden.New("this tab is not shared; choose another")
 	}
 	switch order.Type {
 	case "browse":

@@ -41,8 +41,10 @@ type Instance struct {
 type Scene struct {
 	State      msg.LiveState
 	Generation string
-	Page       driver.Page
-	Feed       *screencast.Feed
+	// Withheld are the ids of the tabs that a guest may neither see nor command.
+	Withheld []int
+	Page     driver.Page
+	Feed     *screencast.Feed
 }
 
 // Screen is the person's end of the view.
@@ -106,7 +108,7 @@ func (v *Viewer) Run(ctx context.Context, orders <-chan msg.LiveOrder, screen Sc
 			}
 		case outcome := <-v.outcomes:
 			v.commands--
-			err = screen.ShowOutcome(outcome)
+			err = screen.ShowOutcome(v.mayHear(outcome))
 		case <-v.instance.Session.Done():
 			err = ErrInstanceGone
 		case <-v.instance.Life.Done():

@@ -1,7 +1,7 @@
 package firefox
 
 import (
-	"unicode/utf8"
+	"unicode"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 )
@@ -33,7 +33,8 @@ func modifierNamed(name string) driver.Modifiers {
 
 // keyValue returns how the protocol spells a key, or "" if it has no such key.
 func keyValue(e driver.Key) string {
-	if utf8.RuneCountInString(e.Key) == 1 {
+	// WebDriver would take a private character for another key, such as Control or Insert.
+	if key := []rune(e.Key); len(key) == 1 && !unicode.Is(unicode.Co, key[0]) {
 		return e.Key
 	}
 	return namedKeys[e.Key]
