@@ -38,7 +38,11 @@ func (s *session) configure(target attachment) []*wire.Pending {
 		send("Network.setExtraHTTPHeaders", object{"headers": headers})
 	}
 	// A dedicated worker's requests are paused in its page.
-	if patterns := pausePatterns(s.settings.Rules); len(patterns) > 0 && target.kind != "worker" {
+	patterns := pausePatterns(s.settings.Rules)
+	if s.correctsScriptRequest(target) {
+		patterns = append(patterns, urlPattern(target.url))
+	}
+	if len(patterns) > 0 && target.kind != "worker" {
 		send("Fetch.enable", object{"patterns": patterns})
 	}
 	s.setClock(target.wire)

@@ -58,7 +58,7 @@ var traveller = web.Identity{
 }
 
 func TestIdentityHoldsEverywhereFromTheFirstScript(t *testing.T) {
-	check := func(t *testing.T, b *browser, isolated bool) {
+	check := func(t *testing.T, b *browser) {
 		site, reports := witnessSite(t)
 		visit(t, b.first(), site.at("a", "/?page"))
 		for who, seen := range reports() {
@@ -68,9 +68,6 @@ func TestIdentityHoldsEverywhereFromTheFirstScript(t *testing.T) {
 			}, seen, who)
 		}
 		for name, r := range site.asked() {
-			if name == "a/service.js" && isolated {
-				continue // The browser fetches this itself, as the process is set up.
-			}
 			assert.Equal(t, traveller.UserAgent, r.UserAgent(), name)
 			assert.Equal(t, "de-CH,de;q=0.9", r.Header.Get("Accept-Language"), name)
 		}
@@ -79,12 +76,12 @@ func TestIdentityHoldsEverywhereFromTheFirstScript(t *testing.T) {
 		assert.Equal(t, traveller, b.Identity())
 	}
 	t.Run("isolated", func(t *testing.T) {
-		onBoth(t, func(t *testing.T, b *browser) { check(t, b.isolate(t, driver.Settings{Identity: traveller}), true) })
+		onBoth(t, func(t *testing.T, b *browser) { check(t, b.isolate(t, driver.Settings{Identity: traveller})) })
 	})
 	t.Run("profile", func(t *testing.T) {
 		launch := chromiumtest.Launch(t.TempDir())
 		launch.Settings.Identity = traveller
-		check(t, own(t, launch), false)
+		check(t, own(t, launch))
 	})
 }
 

@@ -29,12 +29,15 @@ func pausePatterns(rules web.RequestRules) []object {
 		}
 		patterns = append(patterns, object{"resourceType": pausableTypes[kind]})
 	}
-	onlyStars := strings.NewReplacer(`\`, `\\`, `?`, `\?`)
 	for _, pattern := range rules.BlockURLs {
-		patterns = append(patterns, object{"urlPattern": onlyStars.Replace(pattern)})
+		patterns = append(patterns, urlPattern(pattern))
 	}
 	return patterns
 }
+
+var onlyStars = strings.NewReplacer(`\`, `\\`, `?`, `\?`)
+
+func urlPattern(pattern string) object { return object{"urlPattern": onlyStars.Replace(pattern)} }
 
 // judge answers a paused request by the session's rules.
 func (s *session) judge(from *wire.Session, paused gjson.Result, resourceType string) {

@@ -3,6 +3,8 @@ package chromium
 import (
 	_ "embed"
 	"encoding/json"
+	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -22,7 +24,12 @@ func (s *session) adoptSharedWorker(target attachment) {
 		case "Fetch.requestPaused":
 			// Such workers have little use for XMLHttpRequest.
 			paused := gjson.ParseBytes(params)
-			s.judge(target.wire, paused, strings.Replace(typeOf(paused), "xhr", "fetch", 1))
+			url, kind := paused.Get("request.url").Str, strings.Replace(typeOf(paused), "xhr", "fetch", 1)
+			if url == target.url && s.correctsScriptRequest(target) && !s.rules.Blocks(url, kind) {
+				s.continueAsSession(target.wire, paused)
+			} else {
+				s.judge(target.wire, paused, kind)
+			}
 		case "Inspector.targetCrashed":
 			// It has stopped. Once let go, it comes as a new target if it starts again.
 			s.process.root.Send("Target.detachFromTarget", object{"sessionId": target.wire.ID()})
@@ -36,6 +43,29 @@ func (s *session) adoptSharedWorker(target attachment) {
 	if target.kind == "service_worker" && isHTTP(target.url) {
 		go s.retire(target)
 	}
+}
+
+// correctsScriptRequest reports whether the request for a worker's script would
+// carry the process's identity: the browser makes it itself, past every override.
+func (s *session) correctsScriptRequest(worker attachment) bool {
+	return worker.kind == "service_worker" && s.contextID != "" && s.agent != nil
+}
+
+func (s *session) continueAsSession(from *wire.Session, paused gjson.Result) {
+	values := http.Header{}
+	for name, value := range paused.Get("request.headers").Map() {
+		values.Set(name, value.Str)
+	}
+	values.Set("User-Agent", s.agent.UserAgent)
+	if s.agent.AcceptLanguage != "" {
+		// An override is given this weight by the browser.
+		values.Set("Accept-Language", s.agent.AcceptLanguage+strings.Repeat(";q=0.9", strings.Count(s.agent.AcceptLanguage, ",")))
+	}
+	var headers []object
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		headers = append(headers, object{"name": name, "value": values.Get(name)})
+	}
+	from.Send("Fetch.continueRequest", object{"requestId": paused.Get("requestId").Str, "headers": headers})
 }
 
 // retire stops a service worker once no frame of its origin is left. The browser
