@@ -114,11 +114,12 @@ func inflated(pdf []byte) []byte {
 	return all.Bytes()
 }
 
-func TestContent(t *testing.T) { harness.OnEachEngine(t, testContent) }
+func TestContent(t *testing.T) { harness.OnEachRunningEngine(t, testContent) }
 
 func testContent(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
-	browser.Post("/start", JSON{"viewport": JSON{"width": 400, "height": 300}}).OK()
+	// The Firefox is running already.
+	browser.Post(harness.PerEngine(browser, "/start", "/viewport"), JSON{"viewport": JSON{"width": 400, "height": 300}}).OK()
 	prose := strings.Repeat("A sentence of the article, long enough to count as content. ", 12)
 	article := open(browser, site.Page("/article", `<title>Article</title><nav><a href="/menu">Menu</a></nav>
 		<article><h1>Heading</h1><p>`+prose+`<p>See <a href="/next">the <b>next</b> page</a>, 1 &lt; 2.<p hidden>Hidden
@@ -187,7 +188,8 @@ func testContent(t *testing.T, browser harness.API) {
 
 	t.Run("viewport", func(t *testing.T) {
 		browser := with(t, browser)
-		assert.JSONEq(t, `{"viewport":{"width":400,"height":300},"source":"options","tabs":4,"converged":true}`, browser.Get("/viewport").OK().Text())
+		assert.JSONEq(t, fmt.Sprintf(`{"viewport":{"width":400,"height":300},"source":%q,"tabs":4,"converged":true}`,
+			harness.PerEngine(browser, "options", "runtime")), browser.Get("/viewport").OK().Text())
 		changed := browser.Post("/viewport", JSON{"viewport": JSON{"width": 640, "height": 480, "deviceScaleFactor": 2}}).OK()
 		assert.JSONEq(t, `["runtime",true]`, changed.Get("[source,converged]").Raw)
 		const size = "[innerWidth, innerHeight, devicePixelRatio]"

@@ -69,17 +69,19 @@ func TestNothingCrossesBetweenContexts(t *testing.T) {
 	assert.NotContains(t, two.Get("/console").OK().Text(), "one was here")
 	assert.Equal(t, "[1,2]", two.Get("/tabs").OK().Get("#.id").Raw)
 	open(proxied, "http://only-the-proxy-knows.test/page")
+	assert.Equal(t, "0", evaluate(proxied, directAddresses))
 	two.Get("/browse", "url", "http://only-the-proxy-knows.test/page").Fails(502, "NAVIGATION_ERROR")
 
 	cdpOf(server, one).Get("/json/version").Fails(501, "NOT_SUPPORTED")
 	assert.Equal(t, "null", one.Get("/metadata").OK().Get("webSocketDebuggerUrl").Raw)
 	server.API(t).Post("/api/v1/browsers", JSON{"isolation": "context", "launchArguments": []string{"--x"}}).Invalid("launchArguments")
 
+	third, _ := createContext(t, server, JSON{})
 	two.Get("/stop").OK()
 	one.Post("/cookies", JSON{"cookies": []JSON{}}).OK()
 	killBrowser(t, one)
 	assert.Equal(t, []string{"who"}, cookieNames(one))
-	assert.Equal(t, "1", proxied.Get("/metadata").OK().Get("restarts").Raw)
+	assert.Equal(t, "1", third.Get("/metadata").OK().Get("restarts").Raw)
 }
 
 func TestRender(t *testing.T) {

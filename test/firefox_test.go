@@ -112,6 +112,16 @@ func TestFirefox(t *testing.T) {
 		assert.Equal(t, `[["kept","old"]]`, browser.Get("/cookies").OK().Get("cookies.#.[name,value]").Raw)
 	})
 
+	run("a partitioned cookie that is saved and restored is still one cookie", func(t *testing.T, browser harness.API) {
+		browser.Delete("/cookies").OK()
+		show(browser, strings.Replace(site.Page("/part", ""), site.URL, site.OtherURL, 1)).OK()
+		const set = `document.cookie = "part=%s; Secure; Partitioned; SameSite=None; Path=/"; document.cookie`
+		require.Equal(t, `"part=old"`, evaluate(browser, fmt.Sprintf(set, "old")))
+		browser.Post("/cookies", JSON{"cookies": browser.Get("/cookies").OK().Get("cookies").Value()}).OK()
+		show(browser, site.OtherURL+"/part").OK()
+		assert.Equal(t, `"part=new"`, evaluate(browser, fmt.Sprintf(set, "new")))
+	})
+
 	run("a download outlives its tab", func(t *testing.T, browser harness.API) {
 		half, resume := strings.Repeat("half", 50_000), make(chan struct{})
 		site.HandleFunc("/slow.tar.gz", func(w http.ResponseWriter, r *http.Request) {

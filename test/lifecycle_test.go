@@ -145,6 +145,7 @@ func testFingerprintPrecedenceAndRequestRules(t *testing.T, browser harness.API)
 		return true
 	})
 	assert.Equal(t, map[any]any{"/asset/app.js": "sent"}, seen)
+	assert.Equal(t, "0", evaluate(browser, directAddresses))
 	browser.Get("/browse", "url", site.OtherURL+"/page").Fails(502, "NAVIGATION_ERROR")
 }
 

@@ -10,6 +10,16 @@ import (
 	"github.com/troupe-project/troupe/test/harness"
 )
 
+// directAddresses is a script that counts the addresses from which WebRTC would send, past any proxy.
+const directAddresses = `new Promise(done => {
+	let count = 0
+	const peer = window.peer = new RTCPeerConnection()
+	peer.onicecandidate = ({candidate}) => candidate?.candidate && count++
+	peer.onicegatheringstatechange = peer.oniceconnectionstatechange = () => (peer.iceGatheringState == "complete" || peer.iceConnectionState == "failed") && done(count)
+	peer.createDataChannel("")
+	peer.setLocalDescription()
+})`
+
 func TestProxyWithAPassword(t *testing.T) { harness.OnEachEngine(t, testProxyWithAPassword) }
 
 func testProxyWithAPassword(t *testing.T, browser harness.API) {

@@ -56,8 +56,8 @@ type engines struct {
 	processes map[kit.Ref]*running
 	// profiles has the process that holds each named profile.
 	profiles map[string]*running
-	// pools has one pool with stealth and one without, once they are needed.
-	pools    map[bool]kit.Ref
+	// pools has one pool of each name, once it is needed.
+	pools    map[string]kit.Ref
 	spawned  int
 	shutdown *kit.Call
 }
@@ -74,7 +74,7 @@ type running struct {
 func Supervisor(config Config) func(*kit.Self) kit.Actor {
 	return func(self *kit.Self) kit.Actor {
 		go sweep(config.scratchRoot())
-		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}, pools: map[bool]kit.Ref{}}
+		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}, pools: map[string]kit.Ref{}}
 	}
 }
 
@@ -91,7 +91,7 @@ func sweep(root string) {
 func (e *engines) Receive(message any) {
 	switch message := message.(type) {
 	case kit.ChildStopped:
-		maps.DeleteFunc(e.pools, func(_ bool, pool kit.Ref) bool { return pool == message.Child })
+		maps.DeleteFunc(e.pools, func(_ string, pool kit.Ref) bool { return pool == message.Child })
 		if ended := e.processes[message.Child]; ended != nil {
 			delete(e.processes, message.Child)
 			e.processEnded(ended)
@@ -114,7 +114,7 @@ func (e *engines) Receive(message any) {
 
 func (e *engines) order(call *kit.Call, order Order) {
 	if order.Plan.Options.Isolation == msg.ContextIsolation {
-		call.Forward(e.pool(order.Plan.Launch.Stealth))
+		call.Forward(e.poolFor(order.Plan))
 		return
 	}
 	profile := order.Plan.Options.Profile
@@ -137,12 +137,19 @@ func (e *engines) order(call *kit.Call, order Order) {
 	child.Tell(begin{call, order})
 }
 
-func (e *engines) pool(stealth bool) kit.Ref {
-	if e.pools[stealth] == nil {
-		name := map[bool]string{true: "pool", false: "plain-pool"}[stealth]
-		e.pools[stealth] = e.self.Spawn(kit.Spec{Name: name, Produce: newPool(e.config)})
+// poolFor keeps apart the sessions that need different things of their process.
+func (e *engines) poolFor(plan *Plan) kit.Ref {
+	name := "pool"
+	if plan.Launch.Settings.Routed() {
+		name = "routed-" + name
 	}
-	return e.pools[stealth]
+	if !plan.Launch.Stealth {
+		name = "plain-" + name
+	}
+	if e.pools[name] == nil {
+		e.pools[name] = e.self.Spawn(kit.Spec{Name: name, Produce: newPool(e.config)})
+	}
+	return e.pools[name]
 }
 
 func (e *engines) processEnded(ended *running) {

@@ -200,6 +200,7 @@ func (p *pool) launch(plan *Plan) {
 	p.launching = true
 	bare := *plan
 	bare.Options.Isolation, bare.Launch.Settings = "", driver.Settings{Viewport: defaultViewport()}
+	bare.Launch.HostsRouted = plan.Launch.Settings.Routed()
 	order := Order{Plan: &bare, Life: p.self.Life()}
 	kit.Beside(p.self, func() (*Lease, error) { return kit.Ask[*Lease](p.self.Life(), p.self.Parent(), 0, order) }, func(lease *Lease, err error) {
 		waiting := p.waiting

@@ -41,7 +41,7 @@ func (c Config) openTenancy(ctx context.Context, h *host, settings driver.Settin
 
 	t := &tenancy{host: h, downloadDir: c.Scratch("downloads")}
 	settings.DownloadDir = t.downloadDir
-	if t.session, err = h.lease.Process.Isolate(ctx, settings, t.hear); errors.Is(err, context.DeadlineExceeded) {
+	if t.session, err = h.lease.Process.(driver.Isolator).Isolate(ctx, settings, t.hear); errors.Is(err, context.DeadlineExceeded) {
 		return nil, fault.BrowserLaunch.New("the shared browser opened no context within %s; try again", c.LaunchTimeout)
 	} else if err != nil {
 		return nil, err

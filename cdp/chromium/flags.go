@@ -91,7 +91,8 @@ func commandLine(launch driver.Launch, route proxy.Route, agent string) []string
 	add(len(launch.Extensions) > 0, "--load-extension="+strings.Join(launch.Extensions, ","),
 		"--disable-features=DisableLoadExtensionCommandLineSwitch")
 	server, bypass := spellRoute(route)
-	add(server != "", "--proxy-server="+server, "--proxy-bypass-list="+bypass,
+	add(server != "", "--proxy-server="+server, "--proxy-bypass-list="+bypass)
+	add(server != "" || launch.HostsRouted,
 		"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp")
 	if viewport := launch.Settings.Viewport; viewport != nil {
 		flags = append(flags, fmt.Sprintf("--window-size=%d,%d", viewport.Width, viewport.Height))

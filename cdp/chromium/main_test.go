@@ -78,7 +78,7 @@ func onBoth(t *testing.T, test func(t *testing.T, b *browser)) {
 
 // browser is a session, with all that its observer has heard.
 type browser struct {
-	process driver.Process
+	process driver.Isolator
 	driver.Session
 
 	mu    sync.Mutex
@@ -111,7 +111,7 @@ func briefly(t testing.TB) context.Context {
 func attach(t testing.TB, launch driver.Launch) *browser {
 	process, err := chromium.Launch(within(t), launch)
 	require.NoError(t, err)
-	b := &browser{process: process}
+	b := &browser{process: process.(driver.Isolator)}
 	b.Session, err = process.Attach(within(t), b.observe)
 	require.NoError(t, err)
 	return b

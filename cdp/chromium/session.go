@@ -60,7 +60,7 @@ func (p *Process) Attach(ctx context.Context, observe driver.Observer) (driver.S
 	return p.own, nil
 }
 
-// Isolate implements driver.Process.
+// Isolate implements driver.Isolator.
 func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe driver.Observer) (driver.Session, error) {
 	route, err := proxy.OpenRoute(settings.Proxy, settings.Rules)
 	if err != nil {

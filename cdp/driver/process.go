@@ -28,6 +28,9 @@ type Launch struct {
 	// DNSOverHTTPS is the resolver's URL, or empty for the system resolver alone.
 	DNSOverHTTPS  string
 	AllowFileURLs bool
+	// HostsRouted says that the process is for isolated sessions that are Routed.
+	// Only a whole process can keep WebRTC from going around a route.
+	HostsRouted bool
 	// Settings are those of the profile's own session.
 	Settings Settings
 }
@@ -43,6 +46,9 @@ type Settings struct {
 	DownloadDir string
 }
 
+// Routed reports whether the session's connections are bound to a proxy or to some domains.
+func (s Settings) Routed() bool { return s.Proxy != (web.Proxy{}) || len(s.Rules.AllowDomains) > 0 }
+
 // Launcher starts a browser, and leaves nothing running if it fails or ctx ends
 // first. Its failures are BrowserLaunch, with the browser's last words.
 type Launcher func(ctx context.Context, launch Launch) (Process, error)
@@ -53,8 +59,6 @@ type Process interface {
 	// Attach returns the session of the process's own profile. It is called at
 	// most once. Pages that CDP clients open belong to this session.
 	Attach(ctx context.Context, observe Observer) (Session, error)
-	// Isolate returns a new session that shares nothing with any other.
-	Isolate(ctx context.Context, settings Settings, observe Observer) (Session, error)
 	// Ping returns once the browser has shown that it is not hung.
 	Ping(ctx context.Context) error
 	// Wait returns once the process and its helpers are gone: nil after a clean
@@ -63,6 +67,13 @@ type Process interface {
 	// Close asks the browser to save its profile and exit, kills it when ctx
 	// ends, and returns once it is gone.
 	Close(ctx context.Context)
+}
+
+// Isolator is a Process that can hold many sessions.
+type Isolator interface {
+	Process
+	// Isolate returns a new session that shares nothing with any other.
+	Isolate(ctx context.Context, settings Settings, observe Observer) (Session, error)
 }
 
 // Info is what is known of a process at launch.

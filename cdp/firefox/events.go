@@ -40,12 +40,12 @@ func (p *process) handle(method string, params []byte) {
 func (p *process) contextCreated(event gjson.Result) {
 	id, parentID := text(event, "context"), event.Get("parent").Str
 	p.mu.Lock()
-	session, parent, opener := p.sessions[event.Get("userContext").Str], p.pages[parentID], p.pages[event.Get("originalOpener").Str]
+	session, parent, opener := p.session.Load(), p.pages[parentID], p.pages[event.Get("originalOpener").Str]
 	p.mu.Unlock()
 	switch {
 	case parent != nil:
 		parent.addFrame(id)
-	case parentID != "":
+	case parentID != "", event.Get("userContext").Str != ownContext:
 	case session != nil:
 		session.adopt(id, opener)
 	case p.firstTab == "":

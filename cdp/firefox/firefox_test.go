@@ -31,6 +31,7 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 	defer site.Close()
 	browser, err := Launch(ctx, driver.Launch{
 		Executable: "firefox", ProfileDir: t.TempDir(), Headless: true, Preferences: []string{"network.dns.disabled=true"},
+		Settings: driver.Settings{Proxy: web.Proxy{Server: proxytest.Start(t, "http", site.URL), Username: proxytest.Username, Password: proxytest.Password}},
 	})
 	require.NoError(t, err)
 	defer browser.Close(ctx)
@@ -40,7 +41,7 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 			opened <- page
 		}
 	}
-	own, err := browser.Attach(ctx, observe)
+	_, err = browser.Attach(ctx, observe)
 	require.NoError(t, err)
 	first := (<-opened).(*page)
 
@@ -62,28 +63,10 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 		assert.Equal(t, "hush", arrival.Title)
 	})
 
-	t.Run("an isolated session has its own cookies, identity and proxy", func(t *testing.T) {
-		isolated, err := browser.Isolate(ctx, driver.Settings{
-			Identity: web.Identity{TimezoneID: "Asia/Tokyo"},
-			Proxy:    web.Proxy{Server: proxytest.Start(t, "http", site.URL), Username: proxytest.Username, Password: proxytest.Password},
-		}, observe)
+	t.Run("an HTTP proxy gets its password", func(t *testing.T) {
+		arrival, err := first.Navigate(ctx, driver.Destination{URL: "http://only-the-proxy-knows.test/"}, web.Loaded)
 		require.NoError(t, err)
-		other := <-opened
-		_, err = other.Navigate(ctx, driver.Destination{URL: "http://only-the-proxy-knows.test/"}, web.Loaded)
-		require.NoError(t, err)
-		seen, err := other.Evaluate(ctx, "document.cookie = 'a=1'; [document.cookie, new Date(0).getHours()]", web.MainWorld)
-		require.NoError(t, err)
-		assert.JSONEq(t, `["a=1",9]`, string(seen))
-
-		cookies, err := own.Cookies(ctx)
-		require.NoError(t, err)
-		assert.Empty(t, cookies)
-		_, err = first.Navigate(ctx, driver.Destination{URL: "http://only-the-proxy-knows.test/"}, web.Loaded)
-		assert.True(t, fault.Navigation.Is(err), err)
-
-		require.NoError(t, isolated.Close(ctx))
-		_, err = other.Evaluate(ctx, "1", web.MainWorld)
-		assert.True(t, fault.BrowserDisconnected.Is(err), err)
+		assert.Equal(t, "Site", arrival.Title)
 	})
 
 	t.Run("a script that outlives its time in the last page leaves a blank one", func(t *testing.T) {
@@ -116,6 +99,11 @@ func TestALaunchForgetsTheLastOnesPreferences(t *testing.T) {
 	saved, err := os.ReadFile(filepath.Join(dir, "prefs.js"))
 	require.NoError(t, err)
 	assert.Equal(t, own, string(saved))
+}
+
+func TestAPrivateCharacterPressesNoKey(t *testing.T) {
+	assert.Empty(t, stepsFor([]driver.Input{driver.Key{Phase: driver.Down, Key: namedKeys["Control"]}}))
+	assert.Len(t, stepsFor([]driver.Input{driver.Key{Phase: driver.Down, Key: "é"}}), 1)
 }
 
 func TestLoggedObjectsShowTheirContents(t *testing.T) {

@@ -75,7 +75,7 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 	if err != nil && ctx.Err() != nil {
 		p.root.Send("script.evaluate", object{"expression": "window.stop()", "awaitPromise": false, "target": p.top().target(libraryWorld)})
 	}
-	return arrival, p.session.route.Explain(err, began)
+	return arrival, p.session.process.route.Explain(err, began)
 }
 
 // depart returns once the page has committed to a document, or has moved within its own.

@@ -1,16 +1,15 @@
 // Package firefox drives Firefox over WebDriver BiDi.
 //
-// A session is a user context, and a page is a window's one tab: Firefox hides
+// A process has one session, and a page is a window's one tab: Firefox hides
 // and throttles tabs that are behind another. Events are handled on the socket's
 // read loop, which never waits. Callers' goroutines do the waiting.
 package firefox
 
 import (
 	"context"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/tidwall/gjson"
 
@@ -38,13 +37,15 @@ type process struct {
 	// firstTab is the one that Firefox opens by itself. It is set before Launch returns.
 	firstTab string
 
-	mu       sync.Mutex
-	sessions map[string]*session // by user context
-	pages    map[string]*page    // by the browsing context of each of their frames
+	// session is nil until Attach.
+	session atomic.Pointer[session]
+
+	mu    sync.Mutex
+	pages map[string]*page // by the browsing context of each of their frames
 }
 
 func newProcess(launch driver.Launch, route proxy.Route) *process {
-	return &process{launch: launch, route: route, sessions: map[string]*session{}, pages: map[string]*page{}}
+	return &process{launch: launch, route: route, pages: map[string]*page{}}
 }
 
 func (p *process) Info() driver.Info { return p.info }
@@ -57,11 +58,9 @@ func (p *process) Wait() error { return p.program.Wait() }
 
 func (p *process) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, p.program.Kill)()
-	for _, session := range p.allSessions() {
+	if session := p.session.Load(); session != nil {
 		session.setObserver(nil)
-		if session.id == ownContext {
-			session.visited.Save(p.launch.ProfileDir)
-		}
+		session.visited.Save(p.launch.ProfileDir)
 	}
 	p.root.Send("browser.close", object{})
 	_ = p.Wait()
@@ -74,20 +73,11 @@ func (p *process) call(ctx context.Context, method string, params object, result
 func (p *process) endWithSocket() {
 	<-p.root.Done()
 	p.route.Close()
-	for _, session := range p.allSessions() {
-		session.route.Close()
-	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, page := range p.pages {
 		page.state.End(pagestate.ErrClosed)
 	}
-}
-
-func (p *process) allSessions() []*session {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Collect(maps.Values(p.sessions))
 }
 
 // pageShowing returns the page that has a frame, or nil.

@@ -65,8 +65,9 @@ var drivable = object{
 	"layout.throttled_frame_rate": 60,
 	// A page that comes back from the back-forward cache reports no load.
 	"browser.sessionhistory.max_total_viewers": 0,
-	// The protocol cannot tell which partition a cookie is in.
+	// The protocol cannot tell which partition a cookie is in, so a restored one would be there twice.
 	"network.cookie.cookieBehavior":   0,
+	"network.cookie.CHIPS.enabled":    false,
 	"remote.network.maxTotalDataSize": keptBodies,
 	// Nothing could close a file picker again.
 	"remote.bidi.dismiss_file_pickers.enabled": true,

@@ -10,27 +10,22 @@ import (
 	"github.com/troupe-project/troupe/cdp/evaluate"
 	"github.com/troupe-project/troupe/cdp/origins"
 	"github.com/troupe-project/troupe/cdp/pagestate"
-	"github.com/troupe-project/troupe/cdp/proxy"
 	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/cdp/wire"
-	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
 // ownContext is the user context of the profile itself.
 const ownContext = "default"
 
-// session is a user context.
+// session is the profile's user context.
 type session struct {
 	process  *process
-	id       string
 	settings driver.Settings
 	rules    *rules.Matcher
-	route    proxy.Route
 	visited  origins.Visited
-	// identity and intercept are fixed once the session is open.
-	identity  web.Identity
-	intercept string
+	// identity is fixed once the session is open.
+	identity web.Identity
 
 	// opening is held while a page is made, so that it is known whether it is an errand.
 	opening       chan struct{}
@@ -41,61 +36,29 @@ type session struct {
 	observe driver.Observer
 }
 
-func (p *process) addSession(id string, settings driver.Settings, route proxy.Route, observe driver.Observer) *session {
-	s := &session{
-		process: p, id: id, settings: settings, rules: rules.New(settings.Rules), route: route,
-		opening: make(chan struct{}, 1), observe: observe,
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.sessions[id] = s
-	return s
-}
-
 // Attach replaces Firefox's first tab, which never gets the focus from the address bar.
 func (p *process) Attach(ctx context.Context, observe driver.Observer) (driver.Session, error) {
-	s := p.addSession(ownContext, p.launch.Settings, p.route, observe)
+	settings := p.launch.Settings
+	s := &session{process: p, settings: settings, rules: rules.New(settings.Rules), opening: make(chan struct{}, 1), observe: observe}
+	p.session.Store(s)
 	s.visited.Load(p.launch.ProfileDir)
-	if err := s.open(ctx, "tab"); err != nil {
+	if err := s.open(ctx); err != nil {
 		return nil, err
 	}
 	return s, p.call(ctx, "browsingContext.close", object{"context": p.firstTab}, nil)
 }
 
-func (p *process) Isolate(ctx context.Context, settings driver.Settings, observe driver.Observer) (driver.Session, error) {
-	if settings.Identity.Geolocation != nil {
-		return nil, fault.NotSupported.New("Firefox takes a geolocation only for a whole process; leave isolation out")
-	}
-	route, err := proxy.OpenRoute(settings.Proxy, settings.Rules)
-	if err != nil {
-		return nil, err
-	}
-	id, err := pagestate.Create(ctx, p.root, "browser.createUserContext", contextParams(route), "userContext", "browser.removeUserContext")
-	if err != nil {
-		route.Close()
-		return nil, err
-	}
-	s := p.addSession(id, settings, route, observe)
-	if err := s.open(ctx, "window"); err != nil {
-		s.setObserver(nil)
-		_ = s.Close(ctx)
-		return nil, err
-	}
-	return s, nil
-}
-
-// open applies the settings, and opens the first page as a tab or a window.
-func (s *session) open(ctx context.Context, kind string) (err error) {
+// open applies the settings, and opens the first page.
+func (s *session) open(ctx context.Context) error {
 	if err := pagestate.WaitAll(ctx, s.configure()); err != nil {
 		return s.process.tooOld(err)
 	}
 	if given := s.settings.Rules; len(given.AllowDomains)+len(given.BlockResources)+len(given.BlockURLs) > 0 {
-		// An intercept cannot be limited to a user context.
-		if s.intercept, err = s.process.intercept(ctx); err != nil {
+		if _, err := s.process.intercept(ctx); err != nil {
 			return err
 		}
 	}
-	first, err := s.newPage(ctx, object{"type": kind}, false)
+	first, err := s.newPage(ctx, object{"type": "tab"}, false)
 	if err != nil {
 		return err
 	}
@@ -110,7 +73,7 @@ func (s *session) configure() []*wire.Pending {
 	identity := s.settings.Identity
 	var sent []*wire.Pending
 	set := func(method, key string, value any) {
-		sent = append(sent, s.process.root.Send(method, object{key: value, "userContexts": []string{s.id}}))
+		sent = append(sent, s.process.root.Send(method, object{key: value, "userContexts": []string{ownContext}}))
 	}
 	set("browser.setDownloadBehavior", "downloadBehavior", downloadBehavior(s.settings.DownloadDir))
 	if identity.UserAgent != "" {
@@ -141,7 +104,7 @@ func (s *session) SetViewport(viewport *web.Viewport) { s.emulateViewport(viewpo
 
 func (s *session) emulateViewport(viewport *web.Viewport) []*wire.Pending {
 	size, screen := viewportParams(viewport)
-	size["userContexts"], screen["userContexts"] = []string{s.id}, []string{s.id}
+	size["userContexts"], screen["userContexts"] = []string{ownContext}, []string{ownContext}
 	return s.process.resize(size, screen)
 }
 
@@ -158,7 +121,6 @@ func (s *session) newPage(ctx context.Context, params object, errand bool) (driv
 	}
 	s.openingErrand.Store(errand)
 	defer s.openingErrand.Store(false)
-	params["userContext"] = s.id
 	id, err := pagestate.Create(ctx, s.process.root, "browsingContext.create", params, "context", "browsingContext.close")
 	if err != nil {
 		return nil, err
@@ -196,18 +158,5 @@ func (s *session) emit(page driver.Page, event driver.Event) {
 	}
 }
 
-func (s *session) Close(ctx context.Context) error {
-	if s.id == ownContext {
-		return nil
-	}
-	p := s.process
-	defer s.route.Close()
-	p.mu.Lock()
-	delete(p.sessions, s.id)
-	p.mu.Unlock()
-	removed := p.root.Send("browser.removeUserContext", object{"userContext": s.id})
-	if s.intercept != "" {
-		p.root.Send("network.removeIntercept", object{"intercept": s.intercept})
-	}
-	return pagestate.Translate(removed.Wait(ctx, nil))
-}
+// Close does nothing: the session ends with its process.
+func (s *session) Close(context.Context) error { return nil }

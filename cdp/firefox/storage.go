@@ -15,7 +15,7 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-func (s *session) partition() object { return object{"type": "storageKey", "userContext": s.id} }
+var partition = object{"type": "storageKey", "userContext": ownContext}
 
 // sameSites has no name for a cookie without the attribute, which Firefox treats in a way of its own.
 var sameSites = map[string]string{"strict": "Strict", "lax": "Lax", "none": "None"}
@@ -28,7 +28,7 @@ func (s *session) Cookies(ctx context.Context) ([]web.Cookie, error) {
 			Expiry float64
 		}
 	}
-	if err := s.process.call(ctx, "storage.getCookies", object{"partition": s.partition()}, &reply); err != nil {
+	if err := s.process.call(ctx, "storage.getCookies", object{"partition": partition}, &reply); err != nil {
 		return nil, err
 	}
 	cookies := make([]web.Cookie, len(reply.Cookies))
@@ -71,7 +71,7 @@ func (s *session) undoCookies(set, before []web.Cookie) (sent []*wire.Pending) {
 	for _, cookie := range set {
 		touched[place{cookie.Name, cookie.Domain, cookie.Path}] = true
 		filter := object{"name": cookie.Name, "domain": cookie.Domain, "path": cookie.Path}
-		sent = append(sent, s.process.root.Send("storage.deleteCookies", object{"filter": filter, "partition": s.partition()}))
+		sent = append(sent, s.process.root.Send("storage.deleteCookies", object{"filter": filter, "partition": partition}))
 	}
 	for _, cookie := range before {
 		if touched[place{cookie.Name, cookie.Domain, cookie.Path}] {
@@ -103,15 +103,11 @@ func (s *session) setCookie(cookie web.Cookie) *wire.Pending {
 	if cookie.SameSite != "" {
 		fields["sameSite"] = strings.ToLower(cookie.SameSite)
 	}
-	partition := s.partition()
-	if cookie.PartitionKey != "" {
-		partition["sourceOrigin"] = cookie.PartitionKey
-	}
 	return s.process.root.Send("storage.setCookie", object{"cookie": fields, "partition": partition})
 }
 
 func (s *session) ClearCookies(ctx context.Context) error {
-	return s.process.call(ctx, "storage.deleteCookies", object{"partition": s.partition()}, nil)
+	return s.process.call(ctx, "storage.deleteCookies", object{"partition": partition}, nil)
 }
 
 func (s *session) LocalStorage(ctx context.Context) ([]web.OriginStorage, error) {

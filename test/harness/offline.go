@@ -13,8 +13,9 @@ var OfflineFlags = []string{
 
 // offline is the environment that keeps a server and its browsers on loopback.
 var offline = []string{
-	"TROUPE_BROWSER_ARG=" + strings.Join(OfflineFlags, "\n"),
-	"TROUPE_FIREFOX_PREF=network.dns.disabled=true\nnetwork.trr.mode=5",
+	// WebRTC would announce its hidden addresses by multicast.
+	"TROUPE_BROWSER_ARG=" + strings.Join(OfflineFlags, "\n") + "\n--disable-features=WebRtcHideLocalIpsWithMdns",
+	"TROUPE_FIREFOX_PREF=network.dns.disabled=true\nnetwork.trr.mode=5\nmedia.peerconnection.ice.obfuscate_host_addresses=false",
 	"TROUPE_DNS_OVER_HTTPS_URL=" + nowhere + "/dns-query",
 	"TROUPE_CHROME_FOR_TESTING_URL=" + nowhere,
 	"TROUPE_WEB_STORE_URL=" + nowhere,
