@@ -5,6 +5,7 @@
 package proxy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -16,6 +17,7 @@ import (
 	"time"
 
 	"github.com/troupe-project/troupe/cdp/rules"
+	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -53,6 +55,11 @@ func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	if err != nil {
 		return nil, err
 	}
+	allowed := rules.New(web.RequestRules{AllowDomains: allowDomains})
+	bypass, err := parseBypass(settings.Bypass, allowed)
+	if err != nil {
+		return nil, err
+	}
 	listener, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return nil, err
@@ -61,9 +68,9 @@ func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	f := &Forwarder{
 		SOCKS:    server.IsSOCKS(),
 		Address:  listener.Addr().(*net.TCPAddr),
-		Bypass:   strings.FieldsFunc(settings.Bypass, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) }),
+		Bypass:   bypass,
 		upstream: upstream(server),
-		rules:    rules.New(web.RequestRules{AllowDomains: allowDomains}),
+		rules:    allowed,
 	}
 	f.stop = func() {
 		stop()
@@ -71,6 +78,17 @@ func Start(settings web.Proxy, allowDomains ...string) (*Forwarder, error) {
 	}
 	f.running.Go(func() { f.accept(ctx, listener) })
 	return f, nil
+}
+
+// parseBypass refuses a host that is not allowed, which WebSockets would reach past the forwarder.
+func parseBypass(list string, allowed *rules.Matcher) ([]string, error) {
+	entries := strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",; \t\r\n", r) })
+	for _, entry := range entries {
+		if host, _, _ := net.SplitHostPort(entry); !allowed.AllowsHost(cmp.Or(host, entry)) {
+			return nil, fault.Invalid("proxyBypass", "has %q, which is outside allowDomains; leave it out, or allow it", entry)
+		}
+	}
+	return entries, nil
 }
 
 // Close ends the forwarder and its connections.

@@ -109,3 +109,11 @@ func TestHeadsPassUnchangedButForTheCredentials(t *testing.T) {
 		require.Equal(t, want.String(), got.String())
 	})
 }
+
+func TestOnlyAllowedDomainsMayBypassTheProxy(t *testing.T) {
+	for bypass, accepted := range map[string]bool{"*.a.test, a.test:8080;.a.test": true, "a.test,b.test": false, "*": false, "*a.test": false} {
+		forwarder, err := Start(web.Proxy{Server: "http://127.0.0.1:1", Bypass: bypass}, "a.test")
+		forwarder.Close()
+		assert.Equal(t, !accepted, fault.Validation.Is(err), "%s: %v", bypass, err)
+	}
+}
