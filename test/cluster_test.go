@@ -98,6 +98,10 @@ func testForwardedTerminals(t *testing.T, c *testCluster) {
 	assert.True(t, bytes.Equal(content, stored))
 
 	c.only(third, func() {
+		assert.Equal(t, owner.URL, servedBy(entry.At(t, "display", id, "").Post("/start", nil).OK()), "a display is with its terminal")
+		assert.EqualValues(t, id, third.API(t).Get("/api/v1/system/displays").OK().Get("0.display").Int())
+		assert.Equal(t, owner.URL, servedBy(entry.API(t).Delete(fmt.Sprint("/api/v1/system/displays/", id)).OK()))
+
 		ephemeral := entry.API(t).Post("/api/v1/terminal/execute?ephemeral=true&shell=sh", JSON{"command": "echo $$"}).OK()
 		assert.Equal(t, third.URL, servedBy(ephemeral))
 		assert.Equal(t, ephemeral.Get("stdout").Str, owner.run(t, int(ephemeral.Get("terminal_id").Int()), "echo $$").OK().Get("stdout").Str)
@@ -167,6 +171,12 @@ func testForwardedBrowsers(t *testing.T, c *testCluster) {
 		}
 		rendered := entry.API(t).Get("/history", "limit", "3").OK().Get("entries.#.browserId").Array()
 		assert.Greater(t, rendered[0].Int(), int64(65535), "a job takes no id")
+
+		throwaway := dialCDP(t, entry.URL+"/cdp")
+		defer throwaway.Close()
+		assert.NotEmpty(t, throwaway.call("Browser.getVersion", nil).Get("result.product").Str)
+		number := owner.API(t).Get("/api/v1/browsers").OK().Get(fmt.Sprintf("browsers.#(node==%q).browser_id", third.URL)).Int()
+		assert.Equal(t, third.URL, servedBy(owner.At(t, "browser", int(number), "").Get("/tabs", "start", "false").OK()))
 	})
 	visits := entry.API(t).Get("/history").OK().Get("entries.#.url").Raw
 	assert.Regexp(t, "second.*first", visits)

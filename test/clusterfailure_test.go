@@ -163,6 +163,8 @@ func TestRestartedNodeKeepsItsShells(t *testing.T) {
 	restarting.Signal(syscall.SIGINT)
 	c.await(other, restarting, "")
 	assert.Equal(t, other.URL, servedBy(other.run(t, id, "true").OK()), "a node that ends its shells frees their ids at once")
+	other.terminal(t, 90).Post("/create", nil).OK()
+	assert.Equal(t, `["running"]`, other.API(t).Get("/api/v1/system/daemon").OK().Get("programs.#.state").Raw, "the program moves")
 }
 
 func TestNodesSpeakTLSAndTryEachEtcd(t *testing.T) {

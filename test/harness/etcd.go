@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/tidwall/gjson"
 )
 
 // Etcd is a real etcd, on loopback, for one test.
@@ -45,7 +44,7 @@ func (e *Etcd) Start() {
 		"--listen-client-urls", e.URL, "--advertise-client-urls", e.URL, "--listen-peer-urls", e.peer,
 		"--initial-advertise-peer-urls", e.peer, "--initial-cluster", "default="+e.peer, "--heartbeat-interval", "50", "--election-timeout", "250")
 	require.NoError(e.t, e.cmd.Start(), "scripts/setup test unpacks etcd")
-	Eventually(e.t, "etcd answers", func() bool { return e.Revision() > 0 })
+	Eventually(e.t, "etcd answers", e.answers)
 }
 
 // Kill ends etcd at once.
@@ -54,15 +53,13 @@ func (e *Etcd) Kill() {
 	_ = e.cmd.Wait()
 }
 
-// Revision counts etcd's writes, and is 0 if it does not answer.
-func (e *Etcd) Revision() int64 {
+func (e *Etcd) answers() bool {
 	response, err := http.Post(e.URL+"/v3/kv/range", "", strings.NewReader(`{"key": "AA=="}`))
 	if err != nil {
-		return 0
+		return false
 	}
 	defer response.Body.Close()
-	body, _ := io.ReadAll(response.Body)
-	return gjson.GetBytes(body, "header.revision").Int()
+	return response.StatusCode == http.StatusOK
 }
 
 // Cable carries TCP connections to a server, until it is cut.
