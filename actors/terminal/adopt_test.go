@@ -11,31 +11,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/kit/kittest"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/home"
-	"github.com/troupe-project/troupe/pty/keeper"
 )
-
-// The keeper is the running program, started again.
-func TestMain(m *testing.M) {
-	if len(os.Args) == 2 && os.Args[1] == keeper.Command {
-		keeper.Run()
-		return
-	}
-	m.Run()
-}
-
-type deaf struct{}
-
-func (deaf) Receive(any) {}
 
 func TestShellAndItsCommandsOutliveAPanicOfTheirActor(t *testing.T) {
 	dir, err := os.MkdirTemp("", "terminals") // Not t.TempDir, whose path can be too long for a socket.
 	require.NoError(t, err)
 	defer os.RemoveAll(dir)
-	neighbour := kit.Start(kit.Spec{Name: "neighbour", Produce: func(*kit.Self) kit.Actor { return deaf{} }})
-	defer neighbour.Stop()
+	neighbour := kittest.Sink(t)
 	config := Config{Home: home.Dir(dir), Quiet: time.Hour}
 	terminals := kit.Start(kit.Spec{Name: "terminals", Produce: Supervisor(config, Neighbours{History: neighbour, Events: neighbour})})
 	defer terminals.Stop()
