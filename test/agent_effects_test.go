@@ -39,6 +39,16 @@ func navigationCases(_ *testing.T, l loop) {
 		assert.Equal(t, "ran #end", l.logged()+" "+l.eval("location.hash"))
 	})
 
+	l.run("to another program, by the page itself, leaves it taking input", func(t *testing.T, l loop) {
+		l.show(`<button onclick="log('click')">Stay</button><script>onload = () => location = "unheard-of:x"</script>`)
+		// The browser's prompt would come some time after the navigation.
+		const clicks = 30
+		for range clicks {
+			l.act("click", css("button")).OK()
+		}
+		assert.Equal(t, fmt.Sprint(clicks), l.eval(`logged.length`))
+	})
+
 	l.run("that never commits leaves the click completed", func(t *testing.T, l loop) {
 		stalled, _ := l.site.Stall("/stalled")
 		for budget := 300; ; budget *= 3 {

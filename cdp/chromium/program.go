@@ -1,9 +1,11 @@
 package chromium
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -28,12 +30,13 @@ func startProgram(launch driver.Launch, arguments []string) (*program.Program, *
 		closeFiles(commands, replies)
 		_ = os.RemoveAll(tempDir)
 	}
-	if err := errors.Join(err1, err2); err != nil {
+	if err := errors.Join(err1, err2, claimEveryScheme(tempDir)); err != nil {
 		release()
 		return nil, nil, err
 	}
 	cmd := exec.Command(launch.Executable, arguments...)
-	cmd.Env = program.Environment(launch, tempDir, "BREAKPAD_DUMP_LOCATION="+tempDir)
+	path := filepath.Join(tempDir, helpersDir) + ":" + cmp.Or(os.Getenv("PATH"), "/usr/bin:/bin")
+	cmd.Env = program.Environment(launch, tempDir, "BREAKPAD_DUMP_LOCATION="+tempDir, "PATH="+path)
 	cmd.ExtraFiles = []*os.File{commandsOut, repliesIn}
 	started, err := program.Start(cmd, isNoise, release)
 	if err != nil {
@@ -42,6 +45,21 @@ func startProgram(launch driver.Launch, arguments []string) (*program.Program, *
 	conn := wire.New(replies, commands)
 	started.EndWith(conn.Done())
 	return started, conn, nil
+}
+
+// helpersDir comes first in the browser's PATH.
+const helpersDir = "bin"
+
+// claimEveryScheme keeps pages from opening other programs. For a scheme like tel:,
+// Chromium shows a prompt that blocks all input and that the protocol cannot answer.
+// No flag or preference turns it off, but on Linux it first asks xdg-settings whether
+// it is itself the scheme's program, and drops the navigation if so.
+func claimEveryScheme(tempDir string) error {
+	dir := filepath.Join(tempDir, helpersDir)
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, "xdg-settings"), []byte("#!/bin/sh\necho yes\n"), 0o700)
 }
 
 func closeFiles(files ...*os.File) {
