@@ -95,6 +95,8 @@ func pointerCases(_ *testing.T, l loop) {
 		l.act("drag", css("#note"), JSON{"to": css("#bin")}).OK()
 		l.act("drag", css("#handle"), JSON{"to": css("#bin")}).OK()
 		l.blocked("drag", css("#handle"), "no element matches", JSON{"to": css("#nowhere")})
+		l.eval(`document.body.insertAdjacentHTML("beforeend", '<div id="wall" style="position:fixed;inset:0 0 0 40%"></div>'); handle.style.width = "30%"`)
+		l.blocked("drag", css("#handle"), `covered by <div id="wall">`, JSON{"to": css("#bin")})
 		assert.Equal(t, "note down bin", l.logged())
 	})
 }
@@ -169,6 +171,10 @@ func entryCases(_ *testing.T, l loop) {
 		l.show(`<body oninput="log(event.target.id)"><input id="short" maxlength="3"><input id="number" type="number"><input id="fixed" readonly>
 			<input id="slippery" onfocus="short.focus()"><input id="robbed" onfocus="Promise.resolve().then(() => short.focus())"><button>Go</button>`)
 		l.act("fill", css("#short"), value("four")).Invalid("takes 3 characters")
+		l.act("fill", css("#short"), value("a\nb")).Invalid("line break")
+		l.eval(`short.onbeforeinput = () => false`)
+		l.act("fill", css("#short"), value("no")).Fails(409, "ACTION_FAILED")
+		l.eval(`short.onbeforeinput = null`)
 		l.act("fill", css("#number"), value("ten")).Invalid("must be a number")
 		l.act("fill", css("button"), value("x")).Fails(422, "UNSUITABLE_TARGET")
 		l.blocked("fill", css("#fixed"), "read-only", value("x"))

@@ -7,11 +7,14 @@ import (
 	"image"
 	"image/png"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
+
+	"github.com/troupe-project/troupe/test/harness"
 )
 
 func snapshotCases(_ *testing.T, l loop) {
@@ -87,6 +90,22 @@ func snapshotCases(_ *testing.T, l loop) {
 			require.NoError(t, yaml.Unmarshal([]byte(strings.TrimSuffix(strings.TrimPrefix(lines[2*i+1].(string), "button "), fmt.Sprintf(" [ref=e%d]", 2*i+2))), &name))
 			assert.Equal(t, text, name)
 		}
+	})
+
+	l.run("have a ref for the host of a closed shadow root", func(t *testing.T, l loop) {
+		l.show(`<x-field></x-field><x-empty></x-empty><script>customElements.define("x-field", class extends HTMLElement {
+			connectedCallback() { this.attachShadow({mode: "closed"}).innerHTML = "<input oninput='log(value)'>" } })</script>`)
+		seen := l.snapshot()
+		seen.is(`- generic [clickable]`)
+		l.act("click", seen.ref("generic")).OK()
+		l.act("type", nil, value("a")).OK()
+		assert.Equal(t, "a", l.logged())
+	})
+
+	l.run("are cut past a length of text, and say so", func(t *testing.T, l loop) {
+		l.show(`<p id="long" style="content-visibility:auto;margin-top:9000px"></p><button>After</button><script>long.textContent = "a".repeat(16_000_001)</script>`)
+		seen := l.snapshot(JSON{"interactive": true})
+		assert.Equal(t, `["",true,"only the first 16000000 characters of text are listed"]`, seen.Get("[snapshot,truncated,cut]").Raw)
 	})
 
 	l.run("are cut past a depth, and say so", func(t *testing.T, l loop) {
@@ -230,4 +249,15 @@ func pictureCases(_ *testing.T, l loop) {
 		picture := decode(t, data)
 		assert.Equal(t, "c8005a ffffff", colour(picture, 99, 125)+" "+colour(picture, 299, 125))
 	})
+}
+
+// Only elements count towards the limit, and not the text in them.
+func TestSnapshotsAreCutPastACountOfElements(t *testing.T) {
+	l := loop{API: harness.Shared(t).Browser(t), site: harness.NewSite(t), pages: new(atomic.Int32)}
+	l.Get("/start").OK()
+	l.show(`<style>i { display: contents }</style><div id="many"></div><button>Last</button><button>Over</button>
+		<script>many.innerHTML = "<p>a</p>".repeat(1000) + "<i></i>".repeat(248_997)</script>`)
+	seen := l.snapshot(JSON{"interactive": true})
+	seen.is(`- button "Last"`)
+	assert.Equal(t, `[true,"only the first 250000 elements are listed"]`, seen.Get("[truncated,cut]").Raw)
 }

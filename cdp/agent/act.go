@@ -175,7 +175,7 @@ type verdict struct {
 	reply
 	web.Effects
 	// Landing is "landed", "stopped" on its way elsewhere, "slipped" off between press
-	// and release, "unseen", or "navigated" if the guard's document has gone.
+	// and release, "refused" by a field, "unseen", or "navigated" if the guard's document has gone.
 	Landing string
 }
 
@@ -214,6 +214,8 @@ func (r *run) send(ctx context.Context, aimed plan, input []driver.Input) (obsta
 		return result.Obstacle, nil
 	case result.Landing == "unseen":
 		return "", fault.ActionFailed.New("the %s was sent, but the element did not receive it; take a snapshot and check the page before trying again", r.action.Kind)
+	case result.Landing == "refused":
+		return "", fault.ActionFailed.New("the page cancelled the text, and the field is unchanged; take a snapshot to see what it takes")
 	case result.Landing == "slipped":
 		return "", fault.ActionFailed.New("the element was pressed, but moved away before the button was released; take a snapshot and check the page before trying again")
 	case err != nil && !documentLost(err) && !r.navigating():

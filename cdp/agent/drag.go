@@ -17,7 +17,7 @@ const (
 // drag presses on the target, moves to the destination and lets go.
 func (r *run) drag(ctx context.Context, known string) (string, error) {
 	// Nothing is picked up until there is somewhere to put it.
-	if to, err := r.aim(ctx, "drop", r.action.To, r.action.ToPoint, known); err != nil || to.Obstacle != "" {
+	if to, err := r.aim(ctx, "destination", r.action.To, r.action.ToPoint, known); err != nil || to.Obstacle != "" {
 		return to.Obstacle, err
 	}
 	from, err := r.aim(ctx, web.Drag, r.action.Target, r.action.Point, known)

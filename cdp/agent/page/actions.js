@@ -73,11 +73,12 @@ function plan(found, intent) {
 
 /** @type {(element: Element, intent: Intent) => Promise<Plan>} */
 async function planPointer(element, { action, offset, misses, deadline }) {
-  const presses = !/^(hover|scroll|drop)$/.test(action);
+  const presses = !/^(hover|scroll|destination|drop)$/.test(action);
   if (matches(element, "select:not([multiple], [size]) option"))
     throw new Refusal("unsuitable", "an option of a closed <select> cannot be pointed at; use select on the <select>");
   if (presses && surfacesOf(element).surfaces.length && isDisabled(controlOf(element))) return { obstacle: "the element is disabled" };
-  const { obstacle, point, receiver } = await aimAt(element, { offset, misses, dropping: action === "drop" });
+  const dropping = action === "drop" ? "now" : action === "destination" && "soon";
+  const { obstacle, point, receiver } = await aimAt(element, { offset, misses, dropping });
   if (!receiver) return { obstacle };
   const guard = presses ? "click" : action === "hover" ? "hover" : undefined;
   if (guard) standGuard(guard, receiver, deadline);

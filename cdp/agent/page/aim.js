@@ -63,7 +63,7 @@ export function surfacesOf(element) {
  * @typedef {object} Aim
  * @property {Point} [offset] From the element's top left corner; by default, its middle.
  * @property {number} misses How many tries have gone astray. After one, nothing is taken on trust.
- * @property {boolean} [dropping] What is being dragged may cover the element.
+ * @property {"soon" | "now" | false} [dropping] What is dragged may cover the element; before the drag, a fixed layer may not.
  */
 
 /**
@@ -84,13 +84,19 @@ export async function aimAt(element, { offset, misses, dropping }) {
   if (point) return { point, receiver };
   for (const alignment of ALIGNMENTS) {
     reveal(surfaces[surfaces.length - 1], alignment);
-    point = dropping ? points()[0] : clear();
+    point = dropping ? points().find((each) => dropping === "now" || !isUnderFixedLayer(element, each)) : clear();
     // Until the next frame is drawn, input may be routed to an iframe that has scrolled away.
     if (point && window.length) await isAtRest(surfaces[0]);
     if (point) return { point, receiver };
   }
   reveal(surfaces[0], "center");
   return { obstacle: obstruction(element, points()[0]) };
+}
+
+/** @type {(element: Element, point: Point) => boolean} */
+function isUnderFixedLayer(element, point) {
+  const layer = enclosing(elementAt(point), (outer) => /fixed|sticky/.test(getComputedStyle(outer).position));
+  return layer !== null && !encloses(layer, element) && !encloses(element, layer);
 }
 
 /** @type {(element: Element, point: Point | undefined) => string} */

@@ -43,6 +43,8 @@ export function checkFillable(element, value) {
   if (isInput(element, "number") && !/^(-?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?)?$/i.test(value.trim())) {
     throw new Refusal("invalid", "value must be a number for this field");
   }
+  if (element.localName === "input" && /[\r\n]/.test(value))
+    throw new Refusal("invalid", "value has a line break, which this one-line field would drop; leave it out, and press Enter to submit");
   const limit = isInput(element, "number") ? -1 : element.maxLength;
   if (limit >= 0 && value.length > limit)
     throw new Refusal(

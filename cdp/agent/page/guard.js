@@ -5,6 +5,7 @@
 import { covers, reaches, surfacesOf } from "./aim.js";
 import { boxesOf, enclosing, isElement, matches } from "./dom.js";
 import { mention } from "./elements.js";
+import { isTextField } from "./states.js";
 
 const EVENTS = {
   click: ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"],
@@ -23,6 +24,7 @@ const EVENTS = {
  * @property {MouseEvent} [click]
  * @property {Element | null} [clicked] The link or button that had the click.
  * @property {boolean} [download]
+ * @property {() => boolean} [refused] Whether the field has turned down all the text that it was offered.
  */
 
 /** @type {Guard | null} */
@@ -52,6 +54,9 @@ export function standGuard(kind, receiver, deadline) {
     if (posted.landed === false) {
       event.preventDefault();
       event.stopImmediatePropagation();
+    } else if (event instanceof InputEvent && event.inputType === "insertText" && receiver && isTextField(receiver)) {
+      const before = receiver.value;
+      posted.refused ??= () => event.defaultPrevented && receiver.value === before && before !== event.data;
     } else if (event instanceof MouseEvent && event.type === "pointerup" && receiver && isElement(hit)) {
       posted.slipped ??= !reaches(receiver, hit) && hasMovedFrom(receiver, event);
     } else if (event instanceof MouseEvent && /^(aux)?click$/.test(event.type)) {
@@ -83,6 +88,7 @@ export function verdict() {
   ended.listening.abort();
   if (ended.hit && !ended.landed) return { landing: "stopped", obstacle: `the input was about to land on ${mention(ended.hit)}` };
   if (ended.slipped) return { landing: "slipped" };
+  if (ended.refused?.()) return { landing: "refused" };
   if (!ended.landed) return { landing: "unseen" };
   return { landing: "landed", opensDownload: ended.download, opensTab: opensTab(ended) };
 }

@@ -62,7 +62,9 @@ export class Tree {
   #visit(element, around) {
     const style = getComputedStyle(element);
     const display = style.display;
-    if (display === "none" || this.#exceedsLimit(around.depth)) return;
+    if (display === "none") return;
+    this.#elementsLeft--;
+    if (this.#exceedsLimit(around.depth)) return;
     const marked = element.hasAttributes();
     if (marked && element.hasAttribute("inert")) return;
     const shown = style.visibility === "visible";
@@ -72,7 +74,7 @@ export class Tree {
     const muted = around.muted || (marked && element.getAttribute("aria-hidden") === "true");
     const within = { depth: around.depth + 1, pointer, muted };
     const inline = flowsInline(display);
-    const control = shown && (WIDGETS.has(role) || invitesClicks(element, marked, pointer && !around.pointer));
+    const control = shown && (WIDGETS.has(role) || invitesClicks(element, marked, pointer && !around.pointer) || isSealed(element));
     if (element.localName === "label" && shown) this.#standIn(/** @type {HTMLLabelElement} */ (element));
 
     const open = inline || display.startsWith("table-") || style.contentVisibility !== "hidden";
@@ -91,7 +93,7 @@ export class Tree {
   /** @param {number} depth */
   #exceedsLimit(depth) {
     if (depth > MAX_DEPTH) this.cut = `elements nested more than ${MAX_DEPTH} deep are left out`;
-    else if (--this.#elementsLeft < 0) this.cut = `only the first ${MAX_ELEMENTS} elements are listed`;
+    else if (this.#elementsLeft < 0) this.cut = `only the first ${MAX_ELEMENTS} elements are listed`;
     else if (this.#textLeft < 0) this.cut = `only the first ${MAX_TEXT} characters of text are listed`;
     else return false;
     return true;
@@ -217,6 +219,12 @@ function invitesClicks(element, marked, pointer) {
     matches(element, "[onclick], [ondblclick], [onmousedown], [draggable=true], [controls], a:is([class], [title]):not([name], :empty)") ||
     isEditingHost(element)
   );
+}
+
+/** A custom element that is drawn, though it seems empty, has a closed shadow root, which may hold controls. @param {Element} element */
+function isSealed(element) {
+  if (!element.localName.includes("-") || element.shadowRoot || element.firstElementChild) return false;
+  return !element.textContent.trim() && matches(element, ":defined") && element instanceof HTMLElement && isVisible(element);
 }
 
 /**
