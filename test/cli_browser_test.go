@@ -127,6 +127,8 @@ func TestBrowserFunctions(t *testing.T) {
 	run("switch_page", strconv.Itoa(strings.Count(run("list_pages").OK(), "\n"))).OK()
 	run("wait_for_text", "Ten coins").OK()
 	run("go_to", "127.0.0.1:1").Fails(1, "BrowserNavigationError (NAVIGATION_NETWORK_ERROR)")
+	require.Equal(t, "http://127.0.0.1:1/", run("get_current_url").OK())
+	require.NotContains(t, run("go_forward").Fails(1, "no page in that direction").Stderr, "NETWORK")
 	c.With("TROUPE_TOKEN=wrong").Browser("status").Fails(1, "TROUPE_TOKEN")
 }
 

@@ -21,6 +21,8 @@ func TestTerminalCommands(t *testing.T) {
 	require.Equal(t, c.Dir, c.Terminal("run", "-t", "1", "export KEPT=yes; pwd").OK())
 	require.Equal(t, "yes 1", c.Terminal("run", "--terminal=1", "--env", "ONCE=1", "echo $KEPT $ONCE").OK())
 	require.Equal(t, `[a b][it's][$KEPT][\n][--json]`, c.Terminal("run", "printf", "[%s]", "a b", "it's", "$KEPT", `\n`, "--json").OK())
+	require.Equal(t, "100000", c.Given(strings.Repeat("\x04\r\n\x00a", 20_000)).Terminal("run", "wc -c | tr -d ' ' # counted").OK())
+	require.Equal(t, "own", c.Given("echo unread\n").Terminal("run", "echo own").OK())
 	failed := c.Terminal("run", "echo ${KEPT-fresh}; exit 7")
 	require.Equal(t, []any{7, "fresh\n"}, []any{failed.Code, failed.Stdout})
 	require.Equal(t, "hi\n", gjson.Get(c.Terminal("run", "--json", "echo hi").OK(), "stdout").Str)

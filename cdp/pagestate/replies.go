@@ -91,7 +91,7 @@ func Translate(err error) error {
 }
 
 // ErrNoHistory is the failure of a step past either end of a page's history.
-var ErrNoHistory = fault.Navigation.New("the tab's history has no page in that direction; browse to a URL instead")
+var ErrNoHistory = fault.Navigation.New("the tab's history has no page in that direction; browse to a URL instead").With("reason", "no-history")
 
 // IsDownload is the failure of a navigation that became a download.
 func IsDownload(id string) error {

@@ -90,6 +90,15 @@ func runCommand(s *drive.Session, ctx context.Context, a runOptions) (drive.Resu
 	}
 	asJSON := ctx.Value(jsonKey{}) == true
 	request := msg.Execute{Command: shellText(a.Command), Wait: new(false), Timeout: a.Seconds, Cwd: a.folder(s), Env: a.Env, ANSI: isTerminal(os.Stdout) && !asJSON}
+	// A kept terminal takes its input from send and attach.
+	if throwaway && s.Server.IsLocal() && !isTerminal(os.Stdin) {
+		pipe, remove, err := pipeStdin(s.Server.Home.Path())
+		if err != nil {
+			return drive.Result{}, fault.Failed.New("standard input cannot be passed on (%w); make room in the home folder, or run with -t", err)
+		}
+		defer remove()
+		request.Command = "eval " + shell.Quote(request.Command) + " < " + shell.Quote(pipe)
+	}
 	queued, err := link.Call(ctx, s.Server, api.Execute, id, request)
 	if err != nil {
 		return drive.Result{}, err

@@ -26,6 +26,7 @@ var BrowserFunctions = []*Function{
 	Define("extract_data", "Read the text of every element that matches, one a line.", (*Session).extract),
 	Define("get_console_logs", "Read the page's latest console lines.", (*Session).console),
 	Define("take_screenshot", "Save a picture of the page, and print where.", (*Session).saveScreenshot).withFiles(),
+	Define("screenshot", "The same as take_screenshot.", (*Session).saveScreenshot).withFiles(),
 	Define("pdf", "Save the page as a PDF, and print where.", (*Session).savePDF).withFiles(),
 
 	Define("click", "Click an element, once it is visible, still and uncovered.", (*Session).click),

@@ -47,7 +47,9 @@ func (s *Session) eval(ctx context.Context, a script) (Result, error) {
 }
 
 func (s *Session) currentURL(ctx context.Context, _ None) (Result, error) {
-	return s.evaluate(ctx, "location.href", web.IsolatedWorld)
+	// The browser's error page has an address of its own, which says nothing.
+	const address = `location.protocol === "chrome-error:" ? performance.getEntriesByType("navigation")[0].name : location.href`
+	return s.evaluate(ctx, address, web.IsolatedWorld)
 }
 
 func (s *Session) title(ctx context.Context, _ None) (Result, error) {

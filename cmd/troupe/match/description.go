@@ -23,6 +23,8 @@ var (
 	ordinals  = []string{"first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth"}
 	fields    = []string{"textbox", "searchbox", "combobox", "spinbutton"}
 	lists     = []string{"combobox", "listbox"}
+	// takeValues are the roles that a click alone does nothing to.
+	takeValues = slices.Concat(fields, lists)
 )
 
 // kinds are the words for roles, the longer before those that they end in.

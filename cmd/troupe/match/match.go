@@ -61,9 +61,13 @@ func (d description) isHint(e web.Element) bool {
 	return len(d.words) > 0 && slices.ContainsFunc(hints, func(hint string) bool { return slices.Equal(wordsOf(hint), d.words) })
 }
 
-// isPartOfName takes "email" for "Email address". Words from within a name count
-// only if the description gives a role, and never after a negation: "save" is not "Don't save".
+// isPartOfName takes "email" for "Email address". A role must be given for words from
+// within a name, and for what acts when clicked: "delete" is not "Delete account".
+// Nothing counts after a negation: "the save button" is not "Don't save".
 func (d description) isPartOfName(e web.Element) bool {
+	if d.roles == nil && !slices.Contains(takeValues, e.Role) {
+		return false
+	}
 	name := wordsOf(e.Name)
 	for at := 0; len(d.words) > 0 && at+len(d.words) <= len(name); at++ {
 		if slices.Equal(name[at:at+len(d.words)], d.words) {
@@ -134,16 +138,29 @@ func Label(e web.Element) string {
 // Same reports whether two texts have the same words.
 func Same(a, b string) bool { return slices.Equal(wordsOf(a), wordsOf(b)) }
 
-// wordsOf drops case and punctuation. Signs that carry meaning, as in C++ or -5, stay.
+// wordsOf drops case and punctuation. Signs that carry meaning, as in C++, -5 or 1.5, stay.
 func wordsOf(text string) (words []string) {
 	text = strings.ReplaceAll(strings.ReplaceAll(strings.ToLower(text), "'", ""), "’", "")
 	for _, field := range strings.Fields(text) {
 		if len(field) > 1 && field[0] == '-' && unicode.IsDigit(rune(field[1])) {
 			words = append(words, "-")
 		}
-		words = append(words, strings.FieldsFunc(field, func(r rune) bool {
-			return !unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Sc) && r != '+' && r != '#'
-		})...)
+		runes, start := []rune(field), 0
+		for at := range len(runes) + 1 {
+			if at < len(runes) && isWithinWord(runes, at) {
+				continue
+			}
+			if at > start {
+				words = append(words, string(runes[start:at]))
+			}
+			start = at + 1
+		}
 	}
 	return words
+}
+
+func isWithinWord(runes []rune, at int) bool {
+	r := runes[at]
+	betweenDigits := at > 0 && at+1 < len(runes) && unicode.IsDigit(runes[at-1]) && unicode.IsDigit(runes[at+1])
+	return betweenDigits || r == '+' || r == '#' || unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark, unicode.Sc)
 }

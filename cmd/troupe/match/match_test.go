@@ -18,7 +18,7 @@ func page() (controls []web.Element) {
 		"link|Pricing|href=/pricing", "link|Pricing|href=/pricing", "button|Pricing", "button|Delete", "button|Delete",
 		"button|Don’t save", "textbox|Email address", "textbox|First name", "textbox|Name", "textbox||placeholder=Your city",
 		"link|More|href=#", "link|More|href=#", "checkbox|I accept the terms", "link|C++|href=/cpp", "link|C#|href=/cs",
-		"button|Sign in →", "link|#general|href=/general", "button|保存", "button|Copy link",
+		"button|Sign in →", "link|#general|href=/general", "button|保存", "button|Copy link", "button|Pay $10.99", "button|Item 1,000",
 	} {
 		parts := strings.Split(line+"|", "|")
 		name, value, _ := strings.Cut(parts[2], "=")
@@ -34,8 +34,9 @@ func TestWhatADescriptionFits(t *testing.T) {
 		"save": "", "the save button": "", "don't save": "e6", "保存": "e18",
 		"the email field": "e7", "the first name field": "e8", "name": "e9", "your city": "e10",
 		"More": "e11 e12", "the checkbox": "e13", "the terms checkbox": "e13", "terms": "",
-		"the C++ link": "e14", "c": "", "SIGN-IN": "e16", "sign": "e16", "sig": "", "sign out": "", "the blue button": "",
+		"the C++ link": "e14", "c": "", "SIGN-IN": "e16", "sign": "", "the sign button": "e16", "email": "e7", "sig": "", "sign out": "", "the blue button": "",
 		"#general": "e17", "#delete": "", "the copy link": "e19", "the copy link button": "e19", "the pricing tab": "",
+		"the pay $10 button": "", "the pay button": "e20", "the item 1 button": "", "the item 1,000 button": "e21",
 	} {
 		var refs []string
 		for _, e := range Controls(description, page()) {
