@@ -189,6 +189,21 @@ func TestCDP(t *testing.T) {
 		harness.Eventually(t, "the page runs on", func() bool { return with(t, cdp).Get("/json/list").OK().Get(`#(title=="false")`).Exists() })
 	})
 
+	t.Run("a background tab still has the focus after a client has left", func(t *testing.T) {
+		browser := with(t, browser)
+		tab := open(browser, hello)
+		page := pageSocket(t)
+		open(browser, hello)
+		page.call("Emulation.setFocusEmulationEnabled", JSON{"enabled": true})
+		page.call("Emulation.setEmulatedMedia", JSON{"media": "print"})
+		page.Close()
+		holds := func(script string) func() bool {
+			return func() bool { return browser.Get("/eval", "tabId", tab, "script", script).OK().Get("result").Bool() }
+		}
+		harness.Eventually(t, "the client's overrides are gone", holds("matchMedia('screen').matches"))
+		harness.Eventually(t, "the tab has the focus", holds("document.hasFocus()"))
+	})
+
 	t.Run("DevTools shows the page, offline", func(t *testing.T) {
 		browser := with(t, browser)
 		browser.Post("/viewport", JSON{"viewport": JSON{"width": 800, "height": 500}}).OK() // less to draw

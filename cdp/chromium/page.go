@@ -83,12 +83,17 @@ func newPage(s *session, target attachment) *page {
 	return p
 }
 
+// emulateFocus has the page behave as if it were in front.
+func (p *page) emulateFocus(enabled bool) *wire.Pending {
+	return p.wire.Send("Emulation.setFocusEmulationEnabled", object{"enabled": enabled})
+}
+
 // start sends a new page its settings, all at once, and lets it run.
 func (p *page) start(target attachment) {
 	p.listen(p.wire)
 	p.setup = append(p.session.configure(target),
 		p.wire.Send("Page.setLifecycleEventsEnabled", object{"enabled": true}),
-		p.wire.Send("Emulation.setFocusEmulationEnabled", object{"enabled": true}))
+		p.emulateFocus(true))
 	if viewport := p.viewport.Load(); viewport != nil {
 		p.setup = append(p.setup, p.emulateViewport(viewport))
 	}

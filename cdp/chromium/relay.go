@@ -31,8 +31,10 @@ func (p *Process) restorePage(targetID string) {
 		return
 	}
 	page.session.setPosition(page.wire)
+	// Chromium ignores a value that this session has set already.
+	page.emulateFocus(false)
+	page.emulateFocus(true)
 	if viewport := page.viewport.Load(); viewport != nil {
-		// Chromium ignores a size that this session has set already.
 		page.wire.Send("Emulation.clearDeviceMetricsOverride", nil)
 		page.emulateViewport(viewport)
 	}

@@ -20,6 +20,7 @@ var effectOf = map[string]effect{
 
 	"Emulation.setDeviceMetricsOverride":   changesPage,
 	"Emulation.clearDeviceMetricsOverride": changesPage,
+	"Emulation.setFocusEmulationEnabled":   changesPage,
 	"Emulation.setGeolocationOverride":     changesPage,
 	"Emulation.clearGeolocationOverride":   changesPage,
 }
