@@ -109,6 +109,10 @@ func TestSizeLimits(t *testing.T) {
 	chunked := io.MultiReader(bytes.NewReader(tooLarge))
 	browser.Post("/eval", chunked).Fails(413, "PAYLOAD_TOO_LARGE")
 	browser.Post("/browse", `{"a":`+strings.Repeat("[", 1<<20)).Invalid("not valid JSON")
+	browser.Post("/cookies", `{"cookies":[{}`+strings.Repeat(",{}", 100_000)+"]}").Invalid("more than 100000 items")
+	const cookie = `{"name":"a","value":"","url":"http://localhost/"}`
+	browser.Post("/cookies", `{"cookies":[`+cookie+strings.Repeat(","+cookie, 10_000)+"]}").Invalid("10000")
+	browser.Post("/start", JSON{"viewport": JSON{"width": 10000, "height": 10000, "deviceScaleFactor": 2}}).Invalid("device pixels")
 	assert.False(t, isRunning(browser))
 }
 

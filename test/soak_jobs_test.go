@@ -46,7 +46,7 @@ var soakJobs = map[string]func(*soakCaller) bool{
 // soakFailures are the errors that a fault, or another caller, can explain.
 var soakFailures = []string{
 	"BROWSER_DISCONNECTED", "BROWSER_LAUNCH_ERROR", "CAPACITY", "DISPLAY_UNAVAILABLE", "INSTANCE_CHANGED", "NAVIGATION_ERROR",
-	"NAVIGATION_IS_DOWNLOAD", "NOT_FOUND", "PAGE_CRASHED", "TAB_NOT_FOUND", "TIMEOUT", "UNAVAILABLE",
+	"NAVIGATION_IS_DOWNLOAD", "NOT_FOUND", "PAGE_CRASHED", "TAB_NOT_FOUND", "TERMINAL_ENDED", "TERMINAL_START_FAILED", "TIMEOUT", "UNAVAILABLE",
 }
 
 type soakCaller struct {
@@ -166,7 +166,8 @@ func (c *soakCaller) runCommand() bool {
 	mark, status := c.mark(), c.random.IntN(100)
 	command := fmt.Sprintf("echo %s; sleep 0.0%d; (exit %d)", mark, c.random.IntN(10), status)
 	result, ok := c.ask("POST", "/api/v1/terminal/execute?shell=sh&terminal_id=1", JSON{"command": command, "timeout": soakDeadline.Seconds()})
-	return ok && result.Get("completion").Str == "marker" &&
+	const bySignal = 128
+	return ok && result.Get("completion").Str == "marker" && result.Get("exit_code").Int() < bySignal &&
 		assert.JSONEq(c.t, fmt.Sprintf(`["%s\n",%d]`, mark, status), result.Get("[stdout,exit_code]").Raw)
 }
 

@@ -27,7 +27,7 @@ type CookieList struct {
 
 // SetCookies sets all of its cookies, or none.
 type SetCookies struct {
-	Cookies []Cookie `json:"cookies" rule:"required"`
+	Cookies []Cookie `json:"cookies" rule:"required,max=10000"`
 	AutoStart
 }
 

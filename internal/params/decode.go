@@ -17,6 +17,9 @@ import (
 // maxDepth bounds the nesting of a parameter whose type holds itself.
 const maxDepth = 128
 
+// maxItems bounds an array or a map, whose items can take a hundred times the room of their JSON.
+const maxItems = 100_000
+
 // fill sets a struct's fields from the values that lookup finds, and checks
 // them. Errors name the parameter, after prefix.
 func (s *shape) fill(target reflect.Value, prefix string, lookup func(*field) (gjson.Result, error)) error {
@@ -163,6 +166,9 @@ func decodeSlice(target reflect.Value, name string, value gjson.Result) error {
 	if !value.IsArray() {
 		return expect(false, name, "an array")
 	}
+	if err := checkCount(name, value); err != nil {
+		return err
+	}
 	items := value.Array()
 	target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 	for i, item := range items {
@@ -177,6 +183,9 @@ func decodeMap(target reflect.Value, name string, value gjson.Result) error {
 	if !value.IsObject() {
 		return expect(false, name, "a JSON object")
 	}
+	if err := checkCount(name, value); err != nil {
+		return err
+	}
 	target.Set(reflect.MakeMap(target.Type()))
 	for key, member := range value.Map() {
 		item := reflect.New(target.Type().Elem()).Elem()
@@ -184,6 +193,18 @@ func decodeMap(target reflect.Value, name string, value gjson.Result) error {
 			return err
 		}
 		target.SetMapIndex(reflect.ValueOf(key).Convert(target.Type().Key()), item)
+	}
+	return nil
+}
+
+func checkCount(name string, collection gjson.Result) error {
+	count := 0
+	collection.ForEach(func(_, _ gjson.Result) bool {
+		count++
+		return count <= maxItems
+	})
+	if count > maxItems {
+		return fault.Invalid(name, "has more than %d items; send fewer at once", maxItems)
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type Cookie struct {
 
 // StorageState is a browser's cookies and local storage in Playwright's format.
 type StorageState struct {
-	Cookies []Cookie        `json:"cookies"`
+	Cookies []Cookie        `json:"cookies" rule:"max=10000"`
 	Origins []OriginStorage `json:"origins"`
 }
 

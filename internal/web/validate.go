@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -79,4 +80,16 @@ func (o OriginStorage) Validate() error {
 func HasScheme(link string, schemes ...string) bool {
 	parsed, err := url.Parse(link)
 	return err == nil && parsed.Hostname() != "" && slices.Contains(schemes, parsed.Scheme)
+}
+
+// maxPixels is above an 8K screen at twice the scale. Drawing far more crashes the whole browser.
+const maxPixels = 1 << 27
+
+// Validate refuses a viewport that is too large to draw.
+func (v Viewport) Validate() error {
+	scale := cmp.Or(v.DeviceScaleFactor, 1)
+	if pixels := float64(v.Width*v.Height) * scale * scale; pixels > maxPixels {
+		return fault.Validation.New("the viewport has %.0f device pixels, over the limit of %d; make it smaller, or lower deviceScaleFactor", pixels, maxPixels)
+	}
+	return nil
 }

@@ -70,9 +70,10 @@ const (
 	frameExit   = 'x' // One byte of status, after the last output.
 
 	headerSize = 5
-	// maxPayload is well above the notes of a terminal whose queue is full.
-	maxPayload = 1 << 30
 )
+
+// maxPayload is well above the notes of a terminal whose queue is full. Tests lower it.
+var maxPayload = 1 << 30
 
 func header(kind byte, length int) []byte {
 	return binary.BigEndian.AppendUint32([]byte{kind}, uint32(length))

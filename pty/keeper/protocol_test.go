@@ -29,6 +29,7 @@ func FuzzFrames(f *testing.F) {
 		f.Add(frame(kind, []byte("{}\x00a")))
 		f.Add(header(kind, 1<<31))
 	}
+	maxPayload = 1 << 12
 	null, err := os.OpenFile(os.DevNull, os.O_WRONLY, 0)
 	require.NoError(f, err)
 	defer null.Close()
