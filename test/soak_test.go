@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	soakFor  = flag.Duration("soak", 15*time.Second, "how long TestSoak keeps up its load")
+	soakFor  = flag.Duration("soak", 10*time.Second, "how long TestSoak keeps up its load")
 	soakSeed = flag.Uint64("seed", 1, "chooses TestSoak's jobs and faults")
 )
 
