@@ -37,8 +37,8 @@ type run struct {
 	effects web.Effects
 	// misses counts the tries that went astray after they were aimed.
 	misses int
-	// document is the page's count of top documents when the last try began.
-	document int
+	// before is the page's state when the last try began.
+	before driver.State
 }
 
 func (r *run) perform(ctx context.Context) error {
@@ -68,13 +68,16 @@ func (r *run) navigating() bool {
 }
 
 func (r *run) awaitCommit(ctx context.Context) error {
-	return r.awaitState(ctx, func(state driver.State) bool { return !state.Navigating || state.Document != r.document })
+	return r.awaitState(ctx, func(state driver.State) bool {
+		stayed := state.Document == r.before.Document
+		r.effects.OpensDownload = r.effects.OpensDownload || (stayed && state.Diverted > r.before.Diverted)
+		return !state.Navigating || !stayed
+	})
 }
 
 // try makes one attempt. With an obstacle, the page has not been touched.
 func (r *run) try(ctx context.Context, known string) (obstacle string, err error) {
-	state, _ := r.page.State()
-	r.document = state.Document
+	r.before, _ = r.page.State()
 	if r.action.Kind == web.Drag {
 		return r.drag(ctx, known)
 	}
@@ -147,7 +150,7 @@ func (r *run) aim(ctx context.Context, intent string, target *web.Target, point 
 		}
 	}
 	// Input that is sent now might reach the next document, where nothing guards it.
-	if state, _ := r.page.State(); state.Navigating || state.Document != r.document {
+	if state, _ := r.page.State(); state.Navigating || state.Document != r.before.Document {
 		aimed.Obstacle = "the page is navigating"
 		r.miss(ctx, aimed)
 	}

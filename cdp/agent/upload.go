@@ -14,7 +14,7 @@ import (
 
 // upload gives the files to a file input, or clicks the target and gives them to the chooser that opens.
 func (r *run) upload(ctx context.Context, aimed plan) (obstacle string, err error) {
-	paths, err := r.uploads.save(r.document, r.action.Files)
+	paths, err := r.uploads.save(r.before.Document, r.action.Files)
 	if err != nil {
 		return "", fault.Storage.New("the files could not be kept for the page to read: %w", err)
 	}

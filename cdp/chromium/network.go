@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/base64"
 	"maps"
+	"net/http"
 	"strings"
 	"time"
 
@@ -50,7 +51,12 @@ func (p *page) networkEvent(method string, params []byte) {
 			p.incoming.failure = failureIn(event)
 			// No error page follows a request that was given up.
 			if event.Get("canceled").Bool() && p.incoming.loaderID == p.latestLoader {
-				p.setNavigating(false)
+				p.state.Update(func(s *driver.State) {
+					s.Navigating = false
+					if p.incoming.status == http.StatusOK {
+						s.Diverted++
+					}
+				})
 			}
 		}
 		p.answered(event, gjson.Result{})

@@ -39,6 +39,8 @@ type State struct {
 	Document int
 	// Navigating is true from when a new top document is asked for until it commits or is given up.
 	Navigating bool
+	// Diverted counts this document's navigations whose content was not shown. Their downloads may not be announced yet.
+	Diverted int
 }
 
 // Destination is a URL, or without one, a number of steps through the page's

@@ -41,7 +41,7 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 			opened <- page
 		}
 	}
-	_, err = browser.Attach(ctx, observe)
+	session, err := browser.Attach(ctx, observe)
 	require.NoError(t, err)
 	first := (<-opened).(*page)
 
@@ -51,11 +51,15 @@ func TestWhatTheAPICannotReach(t *testing.T) {
 		_, err := first.Navigate(ctx, driver.Destination{URL: "file://" + path}, web.Loaded)
 		require.ErrorIs(t, err, errLocalFile)
 
-		// As when a person types the address.
-		_ = first.call(ctx, "browsingContext.navigate", object{"context": first.id, "url": "file://" + path}, nil)
-		title, _ := first.Evaluate(ctx, "document.title", web.MainWorld)
+		// As when a person types the address, in a tab of their own.
+		_, err = session.NewPage(ctx)
+		require.NoError(t, err)
+		theirs := (<-opened).(*page)
+		defer theirs.Close(ctx)
+		_ = theirs.call(ctx, "browsingContext.navigate", object{"context": theirs.id, "url": "file://" + path}, nil)
+		title, _ := theirs.Evaluate(ctx, "document.title", web.MainWorld)
 		assert.NotContains(t, string(title), "hush")
-		_, err = first.state.Await(ctx, func(s driver.State) bool { return s.URL == pagestate.Blank && s.Document > 0 && !s.Navigating })
+		_, err = theirs.state.Await(ctx, func(s driver.State) bool { return s.URL == pagestate.Blank && s.Document > 0 && !s.Navigating })
 		require.NoError(t, err)
 
 		arrival, err := first.Navigate(ctx, driver.Destination{URL: "file://" + path, AllowFile: true}, web.Loaded)

@@ -33,7 +33,7 @@ test('the dashboard follows browsers and terminals, and its buttons work', async
   await api('/api/v1/terminal/create', { terminal_id: 7, shell: 'sh' });
   await api('/terminal-7/api/v1/terminal/execute', { command: `echo '${markup}'; (exit 3)` });
   await region('Terminals').getByText(markup).waitFor();
-  await region('Terminals').getByText('exit 3').waitFor();
+  await region('Terminals').getByText('exit 3', { exact: true }).waitFor();
   await page.getByRole('figure', { name: 'Memory' }).getByText(/^of .* GiB/).waitFor();
 
   await page.getByRole('button', { name: 'Share terminal-7' }).click();
