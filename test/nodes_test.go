@@ -34,6 +34,10 @@ func startCluster(t *testing.T, size int, flags ...string) *testCluster {
 	for range size {
 		c.add(harness.New(t))
 	}
+	// This returns once a node's card says whom it has seen, without which they could not evict it.
+	for _, n := range c.nodes {
+		patiently(func() harness.Reply { return n.API(t).Post("/api/v1/cluster/drain", JSON{"draining": false}) }).OK()
+	}
 	return c
 }
 

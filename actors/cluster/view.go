@@ -155,6 +155,8 @@ func (n *Node) apply(entry etcd.KeyValue, deleted bool) {
 		if n.members[number].leasedAt = entry.Modified; deleted {
 			n.members[number].leasedAt = 0
 		}
+		// Until this node's card says that it has seen a newcomer, the newcomer could not evict it.
+		n.hurry()
 	}
 }
 

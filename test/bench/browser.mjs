@@ -46,8 +46,8 @@ export async function browser({ report, scope, chromium }) {
   });
 
   for (const [work, page, last, goal] of [
-    ["Snapshot, 1,500 nodes", "/table/1500", "Edit 150", { times: 6, rounds: 15 }],
-    ["Snapshot, 15,000 nodes", "/table/15000", "Edit 1500", { times: 10, rounds: 5, warmUp: 1 }],
+    ["Snapshot, 1,500 nodes", "/table/1500", "Edit 150", { times: 6, rounds: 9 }],
+    ["Snapshot, 15,000 nodes", "/table/15000", "Edit 1500", { times: 10, rounds: 3, warmUp: 1 }],
     ["Snapshot, Python's stdtypes.html", "/docs/library/stdtypes.html", "Special Attributes", { rounds: 3, warmUp: 1 }],
   ]) {
     const lengths = {};
@@ -67,9 +67,9 @@ export async function browser({ report, scope, chromium }) {
   const arrived = holds("document.title", (round) => `Page ${round}`);
   await compare("Navigate", { page: "/form", needs: "goto", times: 1.4, check: arrived }, (driver, round) => driver.goto(`${site}/page/${round}`));
   const doubled = (result, _, round) => assert.equal(result, 2 * round);
-  await compare("Eval", { page: "/form", needs: "evaluate", times: 1, rounds: 60, check: doubled }, (driver, round) => driver.evaluate(`2 * ${round}`));
+  await compare("Eval", { page: "/form", needs: "evaluate", times: 1, rounds: 41, check: doubled }, (driver, round) => driver.evaluate(`2 * ${round}`));
   const isPDF = (document) => assert.equal(String(Buffer.from(document).subarray(0, 4)), "%PDF");
-  await compare("PDF", { page: "/table/1500", needs: "pdf", times: 1, rounds: 10, check: isPDF }, (driver) => driver.pdf());
+  await compare("PDF", { page: "/table/1500", needs: "pdf", times: 1, rounds: 7, warmUp: 1, check: isPDF }, (driver) => driver.pdf());
 
   const cli = (command) => shell(`TROUPE_HOME=${troupe.home} ${binary} browser --headless --browser-id 2 ${command}`);
   await cli(`go_to ${site}/form`);

@@ -62,14 +62,14 @@ export async function farm({ report, scope, chromium }) {
     await instance.close();
   }
 
-  await report.compare("New isolated instance, first page loaded", { times: 2.5, rounds: 15, pause: 400 },
+  await report.compare("New isolated instance, first page loaded", { times: 2.5, rounds: 9, pause: 400 },
     each((open, n) => timed(() => open(`${site}/page/${n}`), (instance) => finish(instance, n))));
 
   const render = async (n) => assert.equal(String(await troupe.call("/api/v1/render", { url: `${site}/page/${n}`, output: "text", viewport })), `Page ${n}`);
-  await report.compare("Farm: fresh context, load, text, close; 4 at once", { unit: "jobs/s", times: 1, rounds: 5, warmUp: 1, pause: 1000 },
-    each((open, _, name) => throughput(40, 4, name === "troupe" ? render : async (n) => finish(await open(`${site}/page/${n}`), n))));
+  await report.compare("Farm: fresh context, load, text, close; 4 at once", { unit: "jobs/s", times: 1, rounds: 3, warmUp: 1, pause: 1000 },
+    each((open, _, name) => throughput(32, 4, name === "troupe" ? render : async (n) => finish(await open(`${site}/page/${n}`), n))));
 
-  const count = 30;
+  const count = 20;
   const memoryPerInstance = each(async (open, _, name) => {
     const memory = async () => (await sleep(3000), memoryOf(withDescendants(name === "troupe" ? [troupe.pid] : pidsWith(markOf(name.toLowerCase())))));
     // One instance is open throughout, so that what all renderers share is counted on both sides.

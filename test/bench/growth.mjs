@@ -79,7 +79,6 @@ export async function growth({ report, scope, chromium }) {
     jobs.push(...on("Firefox", browserJobs(troupe, site, "browser-2")));
   }
   for (const [work, size, prepare] of jobs.filter(([name]) => report.only.test(name))) {
-    console.error(`${work}...`);
     const costs = [];
     for (const scaled of [size, 10 * size]) {
       const [run, check] = await prepare(scaled);

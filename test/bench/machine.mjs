@@ -47,7 +47,7 @@ export class Scope {
 }
 
 // Commands are started and timed by a shell: spawning from Node would add milliseconds to each.
-const bash = spawn("bash", ["--norc"], { stdio: ["pipe", "pipe", "inherit"] });
+const bash = spawn("bash", ["--norc"], { detached: true, stdio: ["pipe", "pipe", "inherit"] });
 const lines = createInterface({ input: bash.stdout })[Symbol.asyncIterator]();
 
 /** Runs a command that must succeed, and returns its output and its time in milliseconds. */

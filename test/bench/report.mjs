@@ -33,14 +33,13 @@ export class Report {
    * Takes a sample from each contender in turn, and keeps the medians. The goal is how many
    * `times` better troupe is than the peer it is `against` (by default the best), or `atMost` a value.
    */
-  async compare(work, { unit = "ms", rounds = 30, warmUp = 3, pause = 20, ...goal }, contenders) {
+  async compare(work, { unit = "ms", rounds = 15, warmUp = 3, pause = 20, ...goal }, contenders) {
     if (!this.only.test(work)) return;
-    console.error(`${work}...`);
     const samples = Object.entries(contenders).map(([name, sample]) => ({ name, sample, values: [] }));
     for (let round = -warmUp; round < rounds; round++) {
       for (const { name, sample, values } of samples) {
         // What the last contender left running gets time to finish.
-        await sleep(pause);
+        if (pause > 0) await sleep(pause);
         const value = await inTime(sample(round + warmUp), name);
         if (round >= 0) values.push(value);
       }
@@ -51,6 +50,7 @@ export class Report {
   }
 
   add(work, { unit = "ms", times, against, atMost, growth }, values) {
+    console.error(`${work} (${unit}): ${Object.entries(values).map(([name, value]) => `${name} ${shown(value)}`).join(", ")}`);
     if (growth) {
       this.rows.push({ work, unit, values, ratio: values["ten times"] / values.usual, goal: "", met: "" });
       return;

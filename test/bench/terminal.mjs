@@ -2,7 +2,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import WebSocket from "ws";
@@ -36,15 +35,22 @@ export async function view(scope, url) {
   return type;
 }
 
-async function startSSH(scope, folder) {
-  const port = await freePort();
-  await shell(`ssh-keygen -q -t ed25519 -N '' -f ${folder}/key ${process.getuid() === 0 ? "&& mkdir -p /run/sshd" : ""}`);
-  const settings = ["ListenAddress=127.0.0.1", "StrictModes=no", "PidFile=none", `AuthorizedKeysFile=${folder}/key.pub`, `SetEnv=HOME=${folder}`];
-  scope.spawn(`${root}/.tools/bin/sshd`, ["-D", "-f", "/dev/null", "-p", port, "-h", `${folder}/key`, ...settings.map((setting) => `-o${setting}`)]);
-  const ssh = `ssh -F /dev/null -p ${port} -i ${folder}/key -oUserKnownHostsFile=${folder}/hosts -oStrictHostKeyChecking=accept-new -oLogLevel=error -S ${folder}/master 127.0.0.1`;
-  await eventually(() => shell(`${ssh} -MNf 2>&1 >/dev/null`));
+/** sshd runs unprivileged, with an account that exists for it alone. */
+async function startSSH(scope) {
+  const [port, folder, uid, gid] = [await freePort(), scope.folder(), process.getuid() || 65534, process.getgid() || 65534];
+  writeFileSync(`${folder}/passwd`, `bench:x:${uid}:${gid}::${folder}:/bin/bash\n`);
+  writeFileSync(`${folder}/group`, `bench:x:${gid}:\n`);
+  await shell(`cd ${folder} && cp -R ${root}/.tools/sshd/usr . && ssh-keygen -q -t ed25519 -N '' -f key && chown -R ${uid} . && cd /`);
+  const settings = ["ListenAddress=127.0.0.1", "StrictModes=no", "PidFile=none", `AuthorizedKeysFile=${folder}/key.pub`];
+  scope.spawn(`${folder}/usr/sbin/sshd`, ["-D", "-f", "/dev/null", "-p", port, "-h", `${folder}/key`, ...settings.map((setting) => `-o${setting}`)], {
+    uid,
+    gid,
+    env: { LD_PRELOAD: "libnss_wrapper.so", NSS_WRAPPER_PASSWD: `${folder}/passwd`, NSS_WRAPPER_GROUP: `${folder}/group` },
+  });
+  const ssh = `ssh -F /dev/null -p ${port} -i ${folder}/key -oUserKnownHostsFile=${folder}/hosts -oStrictHostKeyChecking=accept-new -oLogLevel=error -S ${folder}/master bench@127.0.0.1`;
+  await eventually(() => shell(`${ssh} -MNf >/dev/null 2>&1`));
   scope.defer(() => shell(`${ssh} -O exit 2>/dev/null`));
-  return { ssh, session: { ssh_host: "127.0.0.1", ssh_port: port, ssh_user: userInfo().username, ssh_key: readFileSync(`${folder}/key`, "base64") } };
+  return { ssh, session: { ssh_host: "127.0.0.1", ssh_port: port, ssh_user: "bench", ssh_key: readFileSync(`${folder}/key`, "base64") } };
 }
 
 async function commands({ report, scope }, troupe, folder) {
@@ -64,7 +70,7 @@ async function commands({ report, scope }, troupe, folder) {
     tmux: (round) => exitCodeOf(`${tmux} send-keys '(exit ${round}); tmux set -g @code $? \\; wait-for -S done' Enter \\; wait-for done \\; show -gv @code`, round),
   });
 
-  const { ssh, session } = await startSSH(scope, folder);
+  const { ssh, session } = await startSSH(scope);
   await terminalOf(troupe, 2)("create", session);
   await report.compare("Command over an open SSH session", { times: 1, rounds: 100, pause: 5 }, {
     troupe: exitCodeIn(terminalOf(troupe, 2)),
