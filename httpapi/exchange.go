@@ -71,6 +71,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 	}
 	x.log(err)
 	x.measure()
+	limitSending(ctx)
 	if !x.body.detach() && !ctx.Hijacked() {
 		closeAfterAnswer(ctx)
 	}

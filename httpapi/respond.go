@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"mime"
+	"net"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -25,6 +26,27 @@ func (x *exchange) respond(answer any) error {
 		return nil
 	default:
 		return writeJSON(x.http, answer)
+	}
+}
+
+// slowestReader is the least that a caller must take of an answer, in bytes a second.
+const slowestReader = 16 << 10
+
+// limitSending keeps a caller that never reads from holding its answer for ever.
+// A stream of unknown length limits each of its own writes.
+func limitSending(ctx *fasthttp.RequestCtx) {
+	size := ctx.Response.Header.ContentLength()
+	if !ctx.Response.IsBodyStream() {
+		size = len(ctx.Response.Body())
+	}
+	if size >= 0 {
+		_ = ctx.Conn().SetWriteDeadline(time.Now().Add(stallTimeout + time.Duration(size/slowestReader)*time.Second))
+	}
+}
+
+func liftSendingLimit(conn net.Conn, state fasthttp.ConnState) {
+	if state == fasthttp.StateIdle {
+		_ = conn.SetWriteDeadline(time.Time{})
 	}
 }
 

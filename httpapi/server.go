@@ -61,6 +61,7 @@ func New(config Config, tree *actors.Tree) *Server {
 	s.http = &fasthttp.Server{
 		Handler:        s.handle,
 		ErrorHandler:   handleUnreadable,
+		ConnState:      liftSendingLimit,
 		Logger:         slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug),
 		ReadBufferSize: maxHead,
 		ReadTimeout:    stallTimeout,

@@ -139,7 +139,12 @@ func (i *instance) launch(cause *kit.Call) {
 		}
 		ctx, cancel := context.WithTimeout(run.life, i.config.Engine.LaunchTimeout)
 		defer cancel()
-		if err = restoreStorage(ctx, ready.lease, plan.Options.StorageState, cookies); err == nil {
+		state := plan.Options.StorageState
+		if cause == nil && ready.lease.KeptDir != "" {
+			// The profile has it already, and what pages have stored since.
+			state = nil
+		}
+		if err = restoreStorage(ctx, ready.lease, state, cookies); err == nil {
 			ready.revived, err = openPagesFor(ctx, ready.lease.Session, lost)
 		}
 		if err != nil {

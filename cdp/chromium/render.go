@@ -132,6 +132,8 @@ func (p *page) PDF(ctx context.Context, paper driver.Paper) ([]byte, error) {
 		"marginTop": paper.Top, "marginRight": paper.Right, "marginBottom": paper.Bottom, "marginLeft": paper.Left,
 		"landscape": paper.Landscape, "printBackground": paper.PrintBackground,
 		"scale": cmp.Or(paper.Scale, 1), "pageRanges": paper.PageRanges,
+		// Structure tags take a third of the time.
+		"generateTaggedPDF": false,
 	}
 	pdf, err := p.draw(ctx, func(ctx context.Context) ([]byte, error) { return p.callForData(ctx, "Page.printToPDF", params) })
 	if words, refused := refusal(err); refused {

@@ -8,8 +8,10 @@ package wire
 import (
 	"bufio"
 	"io"
+	"log/slog"
 	"math"
 	"net"
+	"runtime/debug"
 	"sync"
 )
 
@@ -149,6 +151,12 @@ func (c *Conn) writeLoop(w io.Writer) {
 
 func (c *Conn) readLoop(r io.Reader) {
 	defer c.end(c.root, ErrClosed)
+	// A listener that panics costs its own browser, and not the whole server.
+	defer func() {
+		if reason := recover(); reason != nil {
+			slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
+		}
+	}()
 	buffered := bufio.NewReaderSize(r, 64<<10)
 	for {
 		raw, err := buffered.ReadBytes(0)

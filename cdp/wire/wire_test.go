@@ -120,3 +120,11 @@ func TestReadingFromTheEndsAgreesWithAFullParse(t *testing.T) {
 		require.Equal(t, want, got)
 	})
 }
+
+func TestAListenerThatPanicsEndsOnlyItsConnection(t *testing.T) {
+	conn, browser := connect(t)
+	conn.Session("").Listen(func(string, []byte) { panic("boom") })
+	pending := conn.Session("").Send("A.first", nil)
+	fmt.Fprint(browser.out, `{"method":"A.event","params":{}}`+"\x00")
+	assert.ErrorIs(t, pending.Wait(t.Context(), nil), ErrClosed)
+}
