@@ -17,7 +17,7 @@ function browserJobs({ call }, site, browser) {
   const onTable = (route, check) => async (size) => (await show(`/table/${size}`), [() => api(route), (answer) => check(answer, size / 10)]);
   const hasLastRow = (text, last) => assert.ok(String(text).includes(`Edit ${last}`));
   const cookies = (size) => repeat(size, (n) => ({ name: `c${n}`, value: "v".repeat(50), url: `http://site${n % 100}.test/` }));
-  const snapshotWith = (text) => [() => api(`/snapshot?search=${text}`), ({ snapshot }) => assert.ok(snapshot.includes(text))];
+  const snapshotWith = (text) => [() => api(`/snapshot?maxChars=200000&search=${text}`), ({ snapshot }) => assert.ok(snapshot.includes(text))];
   return [
     ["Text, elements", 15_000, onTable("/text", hasLastRow)],
     ["HTML, elements", 15_000, onTable("/html", hasLastRow)],
