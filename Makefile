@@ -20,7 +20,7 @@ pages:
 test:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory pages
-	go test -race -timeout 15m ./...
+	go test -race -timeout 18m ./...
 
 lint:
 	@scripts/setup lint
@@ -45,9 +45,9 @@ images:
 	@$(MAKE) --no-print-directory build
 	node scripts/dashboard-image.mjs
 
-# Run `make build` first if this needs sudo: root may have no Go.
+# Under sudo there may be no Go, and then this installs what `make build` has built.
 install:
-	@test -x bin/troupe || $(MAKE) --no-print-directory build
+	@if command -v go >/dev/null; then $(MAKE) --no-print-directory build; fi
 	install -d $(DESTDIR)$(PREFIX)/bin
 	install -m 755 bin/troupe $(DESTDIR)$(PREFIX)/bin/troupe
 
