@@ -1,6 +1,7 @@
 export PATH := $(CURDIR)/.tools/bin:$(CURDIR)/node_modules/.bin:$(PATH)
 
 PREFIX ?= /usr/local
+SEED ?= 1
 
 .PHONY: run build pages images test lint soak bench install dist
 
@@ -17,10 +18,11 @@ build: pages
 pages:
 	@if [ -d node_modules ]; then npm run --silent --if-present bundle; fi
 
+# Property tests draw the same cases each time. For others: make test SEED=7
 test:
 	@scripts/setup test
 	@$(MAKE) --no-print-directory pages
-	go test -race -timeout 18m ./...
+	RAPID_SEED=$(SEED) go test -race -timeout 18m ./...
 
 lint:
 	@scripts/setup lint
@@ -29,7 +31,6 @@ lint:
 
 # Load under faults. Another length or seed: make soak SOAK=3m SEED=7
 SOAK ?= 20m
-SEED ?= 1
 soak:
 	@scripts/setup test
 	go test ./test -run '^TestSoak$$' -count 1 -v -timeout 0 -soak $(SOAK) -seed $(SEED)
