@@ -9,19 +9,6 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-// The vocabulary of browsing, under names that clients can import.
-type (
-	Address      = web.Address
-	Cookie       = web.Cookie
-	Dialog       = web.Dialog
-	Geolocation  = web.Geolocation
-	Identity     = web.Identity
-	Proxy        = web.Proxy
-	RequestRules = web.RequestRules
-	StorageState = web.StorageState
-	Viewport     = web.Viewport
-)
-
 // Firefox is the value of StartOptions.Browser that is not the default.
 const Firefox = "firefox"
 
