@@ -51,11 +51,11 @@ type consoleQueue struct {
 func (p *page) consoleEvent(from *wire.Session, method string, event gjson.Result) {
 	switch method {
 	case "Console.messageAdded":
-		p.logText(text(event, "message.level"), event.Get("message.text").Str)
+		p.logText(wire.Text(event, "message.level"), event.Get("message.text").Str)
 	case "Log.entryAdded":
 		// A worker's lines come from the worker itself too.
 		if entry := event.Get("entry"); entry.Get("source").Str != "worker" {
-			p.logText(strings.Replace(text(entry, "level"), "verbose", "debug", 1), entry.Get("text").Str)
+			p.logText(strings.Replace(wire.Text(entry, "level"), "verbose", "debug", 1), entry.Get("text").Str)
 		}
 	case "Runtime.exceptionThrown":
 		p.logText("pageerror", describeException(event.Get("exceptionDetails")))
@@ -72,7 +72,7 @@ func (p *page) logText(kind, text string) {
 }
 
 func (p *page) lineOf(from *wire.Session, call gjson.Result) line {
-	l := line{time: time.Now(), kind: text(call, "type"), described: map[int]*wire.Pending{}}
+	l := line{time: time.Now(), kind: wire.Text(call, "type"), described: map[int]*wire.Pending{}}
 	for i, argument := range call.Get("args").Array() {
 		shown, whole := preview(argument)
 		l.parts = append(l.parts, shown)

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
 	"github.com/troupe-project/troupe/cdp/wire"
 )
 
@@ -29,14 +30,14 @@ type download struct {
 }
 
 func (p *Process) downloadBegan(event gjson.Result) {
-	d := download{started: driver.DownloadStarted{ID: text(event, "guid"), URL: text(event, "url"), Filename: text(event, "suggestedFilename")}}
+	d := download{started: driver.DownloadStarted{ID: wire.Text(event, "guid"), URL: wire.Text(event, "url"), Filename: wire.Text(event, "suggestedFilename")}}
 	frameID := event.Get("frameId").Str
 	if page := p.pageShowing(frameID); page != nil {
 		d.session = page.session
 		page.emit(d.started)
 		if frameID == page.id {
 			page.setNavigating(false)
-			page.travel(func(j *journey) { j.downloadID = d.started.ID })
+			page.state.Travel(func(j *pagestate.Journey) { j.DownloadID = d.started.ID })
 		}
 	}
 	p.mu.Lock()
@@ -57,11 +58,11 @@ func (p *Process) downloadProgressed(event gjson.Result) {
 	if known && d.session == nil {
 		if i := slices.IndexFunc(sessions, func(s *session) bool { return s.saved(id).Path != "" }); i >= 0 {
 			d.session = sessions[i]
-			d.session.emit(nil, d.started)
+			d.session.audience.Emit(nil, d.started)
 		}
 	}
 	if d.session != nil {
-		d.session.emit(nil, d.session.saved(d.started.ID))
+		d.session.audience.Emit(nil, d.session.saved(d.started.ID))
 	}
 }
 

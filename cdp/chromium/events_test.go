@@ -55,7 +55,7 @@ func TestEventsOfAnyShapeLeaveThePageHeard(t *testing.T) {
 		conn, heard := wire.New(fromBrowser, toBrowser), make(chan struct{})
 		p := &Process{conn: conn, root: conn.Session(""), pages: map[string]*page{}, downloads: map[string]download{}}
 		p.own = newSession(p, "", driver.Settings{}, proxy.Route{})
-		p.own.setObserver(func(_ driver.Page, event driver.Event) {
+		p.own.audience.Set(func(_ driver.Page, event driver.Event) {
 			if line, ok := event.(driver.Logged); ok && line.Text == "last" {
 				close(heard)
 			}

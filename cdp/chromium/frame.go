@@ -111,7 +111,7 @@ func (f *frame) load(ctx context.Context, world string, library *driver.Library)
 	if err != nil {
 		return at, "", err
 	}
-	if handle = f.keep(at, library.Name, text(loaded, "objectId")); handle == "" {
+	if handle = f.keep(at, library.Name, wire.Text(loaded, "objectId")); handle == "" {
 		return at, "", errStale
 	}
 	return at, handle, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -31,7 +32,7 @@ func (p *page) pageEvent(method string, event gjson.Result) {
 		// A page that is kept from unloading says no more of its navigation.
 		if p.leaving && !event.Get("result").Bool() {
 			p.setNavigating(false)
-			p.travel(func(j *journey) { j.stopped = true })
+			p.state.Travel(func(j *pagestate.Journey) { j.Stopped = true })
 		}
 		p.emit(driver.DialogClosed{})
 	default:
@@ -48,14 +49,14 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 			p.navigationRequested()
 		}
 	case "Page.frameStartedNavigating":
-		p.latestLoader = text(event, "loaderId")
+		p.latestLoader = wire.Text(event, "loaderId")
 		p.intents.Add(1)
 		if !strings.HasSuffix(event.Get("navigationType").Str, "ameDocument") {
 			p.setNavigating(true)
 		}
-		p.travel(func(j *journey) { j.started = true })
+		p.state.Travel(func(j *pagestate.Journey) { j.Started = true })
 	case "Page.navigatedWithinDocument":
-		p.movedWithinDocument(event.Get("url").Str)
+		p.state.MoveWithin(event.Get("url").Str, p.emit)
 	case "Page.lifecycleEvent":
 		switch event.Get("name").Str {
 		case "DOMContentLoaded":
@@ -66,7 +67,7 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	case "Page.frameStoppedLoading":
 		// A load that was cut short fires no load event, and never will.
 		p.state.Update(func(s *driver.State) { s.Load, s.Navigating = web.Loaded, false })
-		p.travel(func(j *journey) { j.stopped = j.started })
+		p.state.Travel(func(j *pagestate.Journey) { j.Stopped = j.Started })
 	}
 }
 
@@ -85,7 +86,7 @@ func (p *page) setNavigating(navigating bool) {
 }
 
 func (p *page) frameNavigated(frame gjson.Result) {
-	f, origin := p.frames.child(frame.Get("parentId").Str, text(frame, "id")), text(frame, "securityOrigin")
+	f, origin := p.frames.child(frame.Get("parentId").Str, wire.Text(frame, "id")), wire.Text(frame, "securityOrigin")
 	p.frames.renew(f, origin)
 	// Frames of other sites, in other processes, have storage of their own that is not exported.
 	if at, _ := f.locate(""); at.wire == p.wire && !p.errand.Load() {
@@ -117,26 +118,16 @@ func (p *page) committed(frame gjson.Result) {
 	firstBlank := before.Document == 0 && url == pagestate.Blank
 	p.state.Commit(url)
 	// The observer hears of the document before Navigate returns it.
-	navigated.ByDriver = p.expected()
+	navigated.ByDriver = p.state.Expects()
 	if !firstBlank {
 		p.emit(navigated)
 	}
-	p.travel(func(j *journey) {
-		j.loaders = append(j.loaders, loaderID)
-		if !firstBlank || j.to.URL == pagestate.Blank || j.to.URL == "" {
-			j.last = &navigated
+	p.state.Travel(func(j *pagestate.Journey) {
+		j.Loaders = append(j.Loaders, loaderID)
+		if !firstBlank || j.To.URL == pagestate.Blank || j.To.URL == "" {
+			j.Last = &navigated
 		}
 	})
-}
-
-func (p *page) movedWithinDocument(url string) {
-	moved := driver.Navigated{URL: url, RequestedURL: url, ByDriver: p.expectedWithin(url)}
-	before, _ := p.state.State()
-	p.state.Update(func(s *driver.State) { s.URL = url })
-	if before.URL != url {
-		p.emit(moved)
-	}
-	p.travel(func(j *journey) { j.within = j.within || moved.ByDriver })
 }
 
 // catchUp learns where a page is that had begun to load before it was attached.

@@ -4,7 +4,6 @@ import (
 	"context"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/troupe-project/troupe/cdp/driver"
@@ -13,58 +12,6 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-// journey is what has been heard since a Navigate began. The page's mutex guards it.
-type journey struct {
-	to driver.Destination
-	// started and stopped follow the top frame's loading.
-	started, stopped bool
-	// loaders name the top documents that have committed, and last describes the latest.
-	loaders []string
-	last    *driver.Navigated
-	// within is set once the page has got there within its document.
-	within     bool
-	downloadID string
-}
-
-// travel updates the journey, if one is under way.
-func (p *page) travel(update func(*journey)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.journey != nil {
-		update(p.journey)
-		p.state.Wake()
-	}
-}
-
-// expected reports whether Navigate is waiting for a document.
-func (p *page) expected() bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.journey != nil && p.journey.last == nil
-}
-
-// expectedWithin reports whether Navigate may have asked for a move within the document.
-func (p *page) expectedWithin(url string) bool {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	j := p.journey
-	if j == nil || j.last != nil || j.within {
-		return false
-	}
-	return j.to.Steps != 0 || strings.Contains(j.to.URL, "#") && strings.Contains(url, "#")
-}
-
-// follow waits until done holds of the journey, and returns it as it then was.
-func (p *page) follow(ctx context.Context, j *journey, done func(journey) bool) (seen journey, err error) {
-	_, err = p.state.Await(ctx, func(driver.State) bool {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		seen = *j
-		return done(seen)
-	})
-	return seen, err
-}
-
 func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.LoadState) (driver.Arrival, error) {
 	if err := p.state.Usable(ctx); err != nil {
 		return driver.Arrival{}, err
@@ -72,15 +19,8 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 	if to.AllowFile {
 		p.allowFiles.Store(true)
 	}
-	j := &journey{to: to}
-	p.mu.Lock()
-	p.journey = j
-	p.mu.Unlock()
-	defer p.travel(func(current *journey) {
-		if current == j {
-			p.journey = nil
-		}
-	})
+	j, end := p.state.Depart(to)
+	defer end()
 
 	depart := p.goToURL
 	if to.URL == "" {
@@ -99,12 +39,12 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 }
 
 // goToURL returns once the page has committed to the journey's URL, or to an error page.
-func (p *page) goToURL(ctx context.Context, j *journey) error {
+func (p *page) goToURL(ctx context.Context, j *pagestate.Journey) error {
 	var reply struct {
 		LoaderID, ErrorText string
 		IsDownload          *bool
 	}
-	err := p.call(ctx, "Page.navigate", object{"url": j.to.URL}, &reply)
+	err := p.call(ctx, "Page.navigate", object{"url": j.To.URL}, &reply)
 	if words, refused := refusal(err); refused {
 		return navigationFailure(words)
 	}
@@ -124,41 +64,41 @@ func (p *page) goToURL(ctx context.Context, j *journey) error {
 		}
 		return navigationFailure(reply.ErrorText)
 	}
-	seen, err := p.follow(ctx, j, func(j journey) bool {
+	seen, err := p.state.Follow(ctx, j, func(j pagestate.Journey) bool {
 		if reply.LoaderID == "" {
-			return j.within || j.last != nil
+			return j.Within || j.Last != nil
 		}
-		return slices.Contains(j.loaders, reply.LoaderID)
+		return slices.Contains(j.Loaders, reply.LoaderID)
 	})
-	if err == nil && reply.ErrorText != "" && (seen.last == nil || seen.last.HTTPStatus < http.StatusBadRequest) {
+	if err == nil && reply.ErrorText != "" && (seen.Last == nil || seen.Last.HTTPStatus < http.StatusBadRequest) {
 		return navigationFailure(reply.ErrorText)
 	}
 	return err
 }
 
-func (p *page) awaitDownload(ctx context.Context, j *journey) error {
-	seen, err := p.follow(ctx, j, func(j journey) bool { return j.downloadID != "" })
+func (p *page) awaitDownload(ctx context.Context, j *pagestate.Journey) error {
+	seen, err := p.state.Follow(ctx, j, func(j pagestate.Journey) bool { return j.DownloadID != "" })
 	if err != nil {
 		return err
 	}
-	return pagestate.IsDownload(seen.downloadID)
+	return pagestate.IsDownload(seen.DownloadID)
 }
 
 // goThroughHistory returns once the page has committed to another entry, or has reloaded.
-func (p *page) goThroughHistory(ctx context.Context, j *journey) error {
-	if err := p.step(ctx, j.to.Steps); err != nil {
+func (p *page) goThroughHistory(ctx context.Context, j *pagestate.Journey) error {
+	if err := p.step(ctx, j.To.Steps); err != nil {
 		if words, refused := refusal(err); refused {
 			return navigationFailure(words)
 		}
 		return err
 	}
-	seen, err := p.follow(ctx, j, func(j journey) bool { return j.last != nil || j.within || j.stopped })
-	if err == nil && seen.last == nil && !seen.within {
+	seen, err := p.state.Follow(ctx, j, func(j pagestate.Journey) bool { return j.Last != nil || j.Within || j.Stopped })
+	if err == nil && seen.Last == nil && !seen.Within {
 		// The browser's word that loading has stopped can overtake the renderer's of where.
 		if err = p.call(ctx, "Page.getFrameTree", nil, nil); err == nil {
-			seen, err = p.follow(ctx, j, func(journey) bool { return true })
+			seen = p.state.Heard(j)
 		}
-		if err == nil && seen.last == nil && !seen.within {
+		if err == nil && seen.Last == nil && !seen.Within {
 			return navigationFailure("net::ERR_ABORTED")
 		}
 	}
@@ -184,7 +124,7 @@ func (p *page) step(ctx context.Context, steps int) error {
 }
 
 // arrive waits for the top document to load. If a script replaces it first, that is the one awaited.
-func (p *page) arrive(ctx context.Context, j *journey, until web.LoadState) (driver.Arrival, error) {
+func (p *page) arrive(ctx context.Context, j *pagestate.Journey, until web.LoadState) (driver.Arrival, error) {
 	state, err := p.state.Await(ctx, func(s driver.State) bool { return s.Load.Reached(until) })
 	if err != nil {
 		return driver.Arrival{}, err
@@ -194,10 +134,7 @@ func (p *page) arrive(ctx context.Context, j *journey, until web.LoadState) (dri
 		state = now
 	}
 	arrival := driver.Arrival{URL: state.URL, Title: state.Title}
-	p.mu.Lock()
-	last := j.last
-	p.mu.Unlock()
-	switch {
+	switch last := p.state.Heard(j).Last; {
 	case last == nil:
 	case last.Failure != "":
 		return driver.Arrival{}, navigationFailure(last.Failure)

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -77,14 +78,14 @@ func failureIn(event gjson.Result) string {
 }
 
 func (p *page) requested(event gjson.Result) {
-	id, loaderID, sent := text(event, "requestId"), text(event, "loaderId"), event.Get("request")
-	url := text(sent, "url")
+	id, loaderID, sent := wire.Text(event, "requestId"), wire.Text(event, "loaderId"), event.Get("request")
+	url := wire.Text(sent, "url")
 	if redirect := event.Get("redirectResponse"); redirect.Exists() {
 		p.answered(event, redirect)
 	} else if id == loaderID && event.Get("frameId").Str == p.id {
 		p.incoming = documentRequest{loaderID: id, url: url + sent.Get("urlFragment").Str}
 	}
-	resourceType := strings.ToLower(text(event, "type"))
+	resourceType := strings.ToLower(wire.Text(event, "type"))
 	if judge := p.untyped[id]; judge != nil {
 		delete(p.untyped, id)
 		judge(resourceType)
@@ -98,7 +99,7 @@ func (p *page) requested(event gjson.Result) {
 		Exchange: web.Exchange{
 			RequestID:      id,
 			Started:        time.UnixMicro(int64(event.Get("wallTime").Num * 1e6)),
-			Method:         text(sent, "method"),
+			Method:         wire.Text(sent, "method"),
 			URL:            url,
 			ResourceType:   resourceType,
 			RequestHeaders: headersIn(sent),
@@ -118,9 +119,9 @@ func (p *page) answered(event, response gjson.Result) {
 	exchange.Duration = time.Duration(max(0, event.Get("timestamp").Num-request.began) * float64(time.Second))
 	if response.Exists() {
 		exchange.Status = int(response.Get("status").Int())
-		exchange.StatusText = text(response, "statusText")
-		exchange.Protocol = text(response, "protocol")
-		exchange.MIMEType = text(response, "mimeType")
+		exchange.StatusText = wire.Text(response, "statusText")
+		exchange.Protocol = wire.Text(response, "protocol")
+		exchange.MIMEType = wire.Text(response, "mimeType")
 		exchange.ResponseHeaders = headersIn(response)
 	} else {
 		exchange.Failure = failureIn(event)
@@ -133,9 +134,6 @@ func (p *page) forgetRequestsBefore(loaderID string) {
 	maps.DeleteFunc(p.requests, func(_ string, r *request) bool { return r.loaderID != loaderID })
 	clear(p.untyped)
 }
-
-// text returns a string field that does not keep the whole event in memory.
-func text(from gjson.Result, field string) string { return strings.Clone(from.Get(field).Str) }
 
 func headersIn(message gjson.Result) map[string]string {
 	headers := map[string]string{}

@@ -54,12 +54,11 @@ type page struct {
 	// leaving is set while the last dialog was a beforeunload.
 	leaving bool
 
-	mu      sync.Mutex
-	journey *journey
+	mu sync.Mutex
 	// helpers are the page's frames in other processes, and its workers.
 	helpers map[*wire.Session]struct{}
 
-	// These are guarded by the session's telling. Opening is nil once it has
+	// These are guarded by the session's audience. Opening is nil once it has
 	// been sent, and silent is set once PageClosed has.
 	opening *driver.PageOpened
 	silent  bool
@@ -172,20 +171,19 @@ func (p *page) announce() { p.emit(nil) }
 
 // emit tells the observer, between the page's PageOpened and its PageClosed.
 func (p *page) emit(event driver.Event) {
-	s := p.session
-	s.telling.Lock()
-	defer s.telling.Unlock()
-	if s.observe == nil || p.errand.Load() || p.silent {
-		return
-	}
-	if p.opening != nil {
-		s.observe(p, *p.opening)
-		p.opening = nil
-	}
-	if event != nil {
-		_, p.silent = event.(driver.PageClosed)
-		s.observe(p, event)
-	}
+	p.session.audience.Address(func(observe driver.Observer) {
+		if p.errand.Load() || p.silent {
+			return
+		}
+		if p.opening != nil {
+			observe(p, *p.opening)
+			p.opening = nil
+		}
+		if event != nil {
+			_, p.silent = event.(driver.PageClosed)
+			observe(p, event)
+		}
+	})
 }
 
 // call sends the page a command, and waits for its reply.

@@ -32,9 +32,7 @@ type session struct {
 	// errandsOpening counts the errands that have been asked for and are not known yet.
 	errandsOpening atomic.Int32
 
-	// telling makes the observer hear one event at a time.
-	telling sync.Mutex
-	observe driver.Observer
+	audience pagestate.Audience
 
 	mu       sync.Mutex
 	viewport *web.Viewport
@@ -80,7 +78,7 @@ func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe
 	p.isolated[contextID] = s
 	p.mu.Unlock()
 	if err := s.open(ctx, observe); err != nil {
-		s.setObserver(nil)
+		s.audience.Set(nil)
 		s.dispose()
 		return nil, err
 	}
@@ -89,7 +87,7 @@ func (p *Process) Isolate(ctx context.Context, settings driver.Settings, observe
 
 // open applies the settings that the browser keeps by context, and opens the first page.
 func (s *session) open(ctx context.Context, observe driver.Observer) error {
-	s.setObserver(observe)
+	s.audience.Set(observe)
 	setup := s.configureContext()
 	params := object{"url": pagestate.Blank}
 	if viewport := s.settings.Viewport; viewport != nil && s.contextID != "" && s.process.launch.Stealth {
@@ -123,20 +121,6 @@ func (s *session) scoped(params object) object {
 		scoped["browserContextId"] = s.contextID
 	}
 	return scoped
-}
-
-func (s *session) setObserver(observe driver.Observer) {
-	s.telling.Lock()
-	defer s.telling.Unlock()
-	s.observe = observe
-}
-
-func (s *session) emit(page driver.Page, event driver.Event) {
-	s.telling.Lock()
-	defer s.telling.Unlock()
-	if s.observe != nil {
-		s.observe(page, event)
-	}
 }
 
 func (s *session) NewPage(ctx context.Context) (driver.Page, error) {

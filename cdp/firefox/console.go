@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/wire"
 )
 
 // thrown matches an uncaught error, as against the browser's own complaints.
@@ -18,7 +19,7 @@ var thrown = regexp.MustCompile(`^(\w*Error|uncaught exception)\b`)
 func logged(entry gjson.Result) driver.Logged {
 	line := driver.Logged{
 		Time: time.UnixMilli(entry.Get("timestamp").Int()),
-		Type: cmp.Or(text(entry, "method"), text(entry, "level")),
+		Type: cmp.Or(wire.Text(entry, "method"), wire.Text(entry, "level")),
 		Text: withContents(entry.Get("text").Str, entry.Get("args").Array()),
 	}
 	switch {

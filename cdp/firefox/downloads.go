@@ -12,6 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
 )
 
 const (
@@ -38,14 +40,14 @@ type download struct {
 
 func (p *page) downloadBegan(event gjson.Result) {
 	d := &download{page: p, DownloadStarted: driver.DownloadStarted{
-		ID: strings.ToLower(rand.Text()), URL: text(event, "url"), Filename: text(event, "suggestedFilename"),
+		ID: strings.ToLower(rand.Text()), URL: wire.Text(event, "url"), Filename: wire.Text(event, "suggestedFilename"),
 	}}
 	process := p.session.process
 	process.downloads = append(slices.DeleteFunc(process.downloads, func(d *download) bool { return d.ended.Load() }), d)
 	p.emit(d.DownloadStarted)
 	if event.Get("navigation").Str == p.incoming.navigation {
 		p.setNavigating(false)
-		p.travel(func(j *journey) { j.downloadID = d.ID })
+		p.state.Travel(func(j *pagestate.Journey) { j.DownloadID = d.ID })
 	}
 	go d.watch()
 }
@@ -74,7 +76,7 @@ func (d *download) end(saved bool) {
 	if file, err := os.Stat(d.path()); saved && err == nil && os.Rename(d.path(), kept) == nil {
 		ended.Path, ended.Size = kept, file.Size()
 	}
-	d.page.session.emit(nil, ended)
+	d.page.session.audience.Emit(nil, ended)
 }
 
 // watch follows the download on disk. Firefox reports no end once the frame that began it has gone.

@@ -6,6 +6,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -38,7 +40,7 @@ func (p *process) handle(method string, params []byte) {
 }
 
 func (p *process) contextCreated(event gjson.Result) {
-	id, parentID := text(event, "context"), event.Get("parent").Str
+	id, parentID := wire.Text(event, "context"), event.Get("parent").Str
 	p.mu.Lock()
 	session, parent, opener := p.session.Load(), p.pages[parentID], p.pages[event.Get("originalOpener").Str]
 	p.mu.Unlock()
@@ -61,7 +63,7 @@ func (p *page) handle(method, frameID string, event gjson.Result) {
 	case "input.fileDialogOpened":
 		p.fileDialogOpened(frameID, event)
 	case "browsingContext.userPromptOpened":
-		p.emit(driver.DialogOpened{Dialog: web.Dialog{Type: text(event, "type"), Message: text(event, "message")}})
+		p.emit(driver.DialogOpened{Dialog: web.Dialog{Type: wire.Text(event, "type"), Message: wire.Text(event, "message")}})
 	case "browsingContext.userPromptClosed":
 		p.emit(driver.DialogClosed{})
 	case "browsingContext.downloadWillBegin":
@@ -83,7 +85,7 @@ func (p *page) childFrameEvent(method string, event gjson.Result) {
 		p.session.visited.Note(event.Get("url").Str)
 		// A step through history may move nothing but a frame.
 		if state, _ := p.State(); !state.Navigating {
-			p.travel(func(j *journey) { j.within = j.within || j.to.Steps != 0 })
+			p.state.Travel(func(j *pagestate.Journey) { j.Within = j.Within || j.To.Steps != 0 })
 		}
 	}
 }

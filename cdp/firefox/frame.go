@@ -12,6 +12,7 @@ import (
 	"github.com/troupe-project/troupe/cdp/bidi"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -57,7 +58,7 @@ func (f frame) Child(ctx context.Context, call driver.Call) (driver.Frame, error
 	if err != nil {
 		return nil, err
 	}
-	if id := text(window, "value.context"); id != "" {
+	if id := wire.Text(window, "value.context"); id != "" {
 		return frame{f.page, id}, nil
 	}
 	return nil, pagestate.ErrNoFrame

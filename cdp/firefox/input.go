@@ -10,6 +10,7 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/bidi"
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -205,6 +206,6 @@ func (p *page) ChooseFiles(ctx context.Context, paths []string, open func() erro
 
 func (p *page) fileDialogOpened(frameID string, event gjson.Result) {
 	if opened := p.chooser.Swap(nil); opened != nil {
-		*opened <- fileInput{frame{p, frameID}, text(event, "element.sharedId")}
+		*opened <- fileInput{frame{p, frameID}, wire.Text(event, "element.sharedId")}
 	}
 }

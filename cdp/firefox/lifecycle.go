@@ -37,7 +37,7 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 	case "browsingContext.contextDestroyed":
 		p.destroyed()
 	case "browsingContext.navigationStarted":
-		p.incoming = documentRequest{navigation: text(event, "navigation"), url: text(event, "url")}
+		p.incoming = documentRequest{navigation: wire.Text(event, "navigation"), url: wire.Text(event, "url")}
 		p.guardFiles(p.incoming.url)
 		p.setNavigating(!forAnotherProgram(p.incoming.url))
 	case "browsingContext.navigationFailed":
@@ -45,9 +45,9 @@ func (p *page) topFrameEvent(method string, event gjson.Result) {
 			p.setNavigating(false)
 		}
 	case "browsingContext.navigationCommitted":
-		p.committed(text(event, "navigation"), text(event, "url"))
+		p.committed(wire.Text(event, "navigation"), wire.Text(event, "url"))
 	case "browsingContext.fragmentNavigated", "browsingContext.historyUpdated":
-		p.movedWithinDocument(text(event, "url"))
+		p.state.MoveWithin(wire.Text(event, "url"), p.emit)
 	case "browsingContext.domContentLoaded":
 		p.state.Reach(web.DOMContentLoaded)
 	case "browsingContext.load":
@@ -85,9 +85,9 @@ func (p *page) watched(news gjson.Result) {
 		p.incoming = documentRequest{}
 		p.setNavigating(true)
 	case news.Get("url").Exists():
-		p.movedWithinDocument(text(news, "url"))
+		p.state.MoveWithin(wire.Text(news, "url"), p.emit)
 	default:
-		title := text(news, "title")
+		title := wire.Text(news, "title")
 		if p.state.Update(func(s *driver.State) { s.Title = title }) {
 			p.emit(driver.Titled{Title: title})
 		}
@@ -124,9 +124,9 @@ func (p *page) committed(navigation, address string) {
 		p.session.visited.Note(address)
 	}
 	// The observer hears of the document before Navigate returns it.
-	p.travel(func(j *journey) { navigated.ByDriver = j.last == nil })
+	navigated.ByDriver = p.state.Expects()
 	p.emit(navigated)
-	p.travel(func(j *journey) { j.last = &navigated })
+	p.state.Travel(func(j *pagestate.Journey) { j.Last = &navigated })
 }
 
 func (p *page) describeDocument(navigation, address string, failed bool) driver.Navigated {
@@ -142,15 +142,6 @@ func (p *page) describeDocument(navigation, address string, failed bool) driver.
 	}
 	navigated.RequestedURL = cmp.Or(request.url, navigated.URL)
 	return navigated
-}
-
-func (p *page) movedWithinDocument(address string) {
-	moved := driver.Navigated{URL: address, RequestedURL: address}
-	p.travel(func(j *journey) { moved.ByDriver = j.expectsWithin(address) })
-	if p.state.Update(func(s *driver.State) { s.URL = address }) {
-		p.emit(moved)
-	}
-	p.travel(func(j *journey) { j.within = j.within || moved.ByDriver })
 }
 
 // checkForCrash asks for a script, which a crashed tab refuses: Firefox has no event for a crash.

@@ -3,7 +3,6 @@ package firefox
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"github.com/troupe-project/troupe/cdp/bidi"
@@ -13,42 +12,6 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-// journey is what has been heard since a Navigate began. The page's mutex guards it.
-type journey struct {
-	to driver.Destination
-	// last describes the latest top document to commit.
-	last *driver.Navigated
-	// within is set once the page has got there within its document.
-	within bool
-	// abandoned is why the request ended without a document.
-	abandoned  string
-	downloadID string
-}
-
-// expectsWithin reports whether the journey may have asked for a move within the document.
-func (j *journey) expectsWithin(url string) bool {
-	if j.last != nil || j.within {
-		return false
-	}
-	return j.to.Steps != 0 || strings.Contains(j.to.URL, "#") && strings.Contains(url, "#")
-}
-
-// travel updates the journey, if one is under way.
-func (p *page) travel(update func(*journey)) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.journey != nil {
-		update(p.journey)
-		p.state.Wake()
-	}
-}
-
-func (p *page) heard(j *journey) journey {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return *j
-}
-
 func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.LoadState) (driver.Arrival, error) {
 	if to.AllowFile {
 		p.allowFiles.Store(true)
@@ -56,15 +19,8 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 	if to.URL != "" && localURL.MatchString(web.Address(to.URL).Canonical(true)) && !p.allowFiles.Load() {
 		return driver.Arrival{}, errLocalFile
 	}
-	j := &journey{to: to}
-	p.mu.Lock()
-	p.journey = j
-	p.mu.Unlock()
-	defer p.travel(func(current *journey) {
-		if current == j {
-			p.journey = nil
-		}
-	})
+	j, end := p.state.Depart(to)
+	defer end()
 
 	var arrival driver.Arrival
 	began := time.Now()
@@ -79,42 +35,44 @@ func (p *page) Navigate(ctx context.Context, to driver.Destination, until web.Lo
 }
 
 // depart returns once the page has committed to a document, or has moved within its own.
-func (p *page) depart(ctx context.Context, j *journey) (err error) {
+func (p *page) depart(ctx context.Context, j *pagestate.Journey) (err error) {
 	switch {
-	case j.to.URL != "":
-		err = p.call(ctx, "browsingContext.navigate", object{"context": p.id, "url": j.to.URL}, nil)
-	case j.to.Steps == 0:
+	case j.To.URL != "":
+		err = p.call(ctx, "browsingContext.navigate", object{"context": p.id, "url": j.To.URL}, nil)
+	case j.To.Steps == 0:
 		err = p.call(ctx, "browsingContext.reload", object{"context": p.id}, nil)
 	default:
-		if err = p.call(ctx, "browsingContext.traverseHistory", object{"context": p.id, "delta": j.to.Steps}, nil); err == nil {
-			_, err = p.state.Await(ctx, func(driver.State) bool { return p.heard(j) != journey{to: j.to} })
+		if err = p.call(ctx, "browsingContext.traverseHistory", object{"context": p.id, "delta": j.To.Steps}, nil); err == nil {
+			_, err = p.state.Follow(ctx, j, func(j pagestate.Journey) bool {
+				return j.Last != nil || j.Within || j.Abandoned != "" || j.DownloadID != ""
+			})
 		}
 	}
-	seen := p.heard(j)
+	seen := p.state.Heard(j)
 	switch code, words := bidi.Refusal(err); {
-	case seen.downloadID != "" && seen.last == nil:
-		return pagestate.IsDownload(seen.downloadID)
+	case seen.DownloadID != "" && seen.Last == nil:
+		return pagestate.IsDownload(seen.DownloadID)
 	case code == bidi.NoSuchHistoryEntry:
 		return pagestate.ErrNoHistory
-	case seen.last != nil && seen.last.Failure == "" && code != "":
+	case seen.Last != nil && seen.Last.Failure == "" && code != "":
 		// The page has come, and its script is already on the way to another.
 		return nil
 	case code != "":
-		return navigationFailure(cmp.Or(seen.abandoned, words))
-	case err == nil && seen.abandoned != "" && seen.last == nil && j.to.Steps != 0:
-		return navigationFailure(seen.abandoned)
+		return navigationFailure(cmp.Or(seen.Abandoned, words))
+	case err == nil && seen.Abandoned != "" && seen.Last == nil && j.To.Steps != 0:
+		return navigationFailure(seen.Abandoned)
 	}
 	return err
 }
 
 // arrive waits for the top document to load. If a script replaces it first, that is the one awaited.
-func (p *page) arrive(ctx context.Context, j *journey, until web.LoadState) (driver.Arrival, error) {
+func (p *page) arrive(ctx context.Context, j *pagestate.Journey, until web.LoadState) (driver.Arrival, error) {
 	state, err := p.state.Await(ctx, func(s driver.State) bool { return s.Load.Reached(until) })
 	if err != nil {
 		return driver.Arrival{}, err
 	}
 	arrival := driver.Arrival{URL: state.URL, Title: state.Title}
-	if last := p.heard(j).last; last != nil {
+	if last := p.state.Heard(j).Last; last != nil {
 		if last.Failure != "" {
 			return driver.Arrival{}, navigationFailure(last.Failure)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/troupe-project/troupe/cdp/bidi"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
+	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -49,7 +50,7 @@ func (p *page) networkEvent(method, frameID string, event gjson.Result) {
 		p.answered(event, request)
 	case "network.fetchError":
 		if forDocument {
-			p.documentFailed(text(event, "errorText"))
+			p.documentFailed(wire.Text(event, "errorText"))
 		}
 		p.answered(event, request)
 	}
@@ -60,7 +61,7 @@ func (p *page) documentFailed(reason string) {
 	p.incoming.failure = reason
 	if strings.Contains(reason, "ABORT") {
 		p.setNavigating(false)
-		p.travel(func(j *journey) { j.abandoned = reason })
+		p.state.Travel(func(j *pagestate.Journey) { j.Abandoned = reason })
 	}
 }
 
@@ -68,11 +69,11 @@ func (p *page) requested(event, request gjson.Result) {
 	if len(p.requests) >= maxOpenRequests {
 		clear(p.requests)
 	}
-	id := text(request, "request")
-	url, _, _ := strings.Cut(text(request, "url"), "#")
+	id := wire.Text(request, "request")
+	url, _, _ := strings.Cut(wire.Text(request, "url"), "#")
 	p.requests[id] = &web.Exchange{
 		RequestID: id, Started: time.UnixMilli(event.Get("timestamp").Int()),
-		Method: text(request, "method"), URL: url, ResourceType: resourceType(request), RequestHeaders: headersIn(request),
+		Method: wire.Text(request, "method"), URL: url, ResourceType: resourceType(request), RequestHeaders: headersIn(request),
 	}
 }
 
@@ -86,11 +87,11 @@ func (p *page) answered(event, request gjson.Result) {
 	delete(p.requests, id)
 	exchange.Duration = max(0, time.UnixMilli(event.Get("timestamp").Int()).Sub(exchange.Started))
 	if response := event.Get("response"); response.Exists() {
-		exchange.Status, exchange.StatusText = int(response.Get("status").Int()), text(response, "statusText")
-		exchange.Protocol, exchange.ResponseHeaders = text(response, "protocol"), headersIn(response)
-		exchange.MIMEType, _, _ = strings.Cut(text(response, "mimeType"), ";")
+		exchange.Status, exchange.StatusText = int(response.Get("status").Int()), wire.Text(response, "statusText")
+		exchange.Protocol, exchange.ResponseHeaders = wire.Text(response, "protocol"), headersIn(response)
+		exchange.MIMEType, _, _ = strings.Cut(wire.Text(response, "mimeType"), ";")
 	} else {
-		exchange.Failure = text(event, "errorText")
+		exchange.Failure = wire.Text(event, "errorText")
 	}
 	p.emit(driver.Exchanged{Exchange: *exchange})
 }
@@ -119,7 +120,7 @@ func resourceType(request gjson.Result) string {
 func headersIn(message gjson.Result) map[string]string {
 	headers := map[string]string{}
 	for _, header := range message.Get("headers").ForEach {
-		name, value := text(header, "name"), text(header, "value.value")
+		name, value := wire.Text(header, "name"), wire.Text(header, "value.value")
 		if earlier, repeated := headers[name]; repeated {
 			value = earlier + "\n" + value
 		}

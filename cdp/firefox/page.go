@@ -2,7 +2,6 @@ package firefox
 
 import (
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/tidwall/gjson"
@@ -44,9 +43,6 @@ type page struct {
 	shown string
 	// stopped is set once the top document will load no further.
 	stopped bool
-
-	mu      sync.Mutex
-	journey *journey
 }
 
 func newPage(s *session, id string, errand bool) *page {
@@ -105,7 +101,7 @@ func (p *page) crashed() {
 
 func (p *page) emit(event driver.Event) {
 	if !p.errand {
-		p.session.emit(p, event)
+		p.session.audience.Emit(p, event)
 	}
 }
 

@@ -7,11 +7,8 @@ package firefox
 
 import (
 	"context"
-	"strings"
 	"sync"
 	"sync/atomic"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/pagestate"
@@ -59,7 +56,7 @@ func (p *process) Wait() error { return p.program.Wait() }
 func (p *process) Close(ctx context.Context) {
 	defer context.AfterFunc(ctx, p.program.Kill)()
 	if session := p.session.Load(); session != nil {
-		session.setObserver(nil)
+		session.audience.Set(nil)
 		session.visited.Save(p.launch.ProfileDir)
 	}
 	p.root.Send("browser.close", object{})
@@ -86,6 +83,3 @@ func (p *process) pageShowing(frameID string) *page {
 	defer p.mu.Unlock()
 	return p.pages[frameID]
 }
-
-// text returns a string field that does not keep the whole event in memory.
-func text(from gjson.Result, field string) string { return strings.Clone(from.Get(field).Str) }

@@ -3,7 +3,6 @@ package firefox
 import (
 	"cmp"
 	"context"
-	"sync"
 	"sync/atomic"
 
 	"github.com/troupe-project/troupe/cdp/driver"
@@ -31,15 +30,14 @@ type session struct {
 	opening       chan struct{}
 	openingErrand atomic.Bool
 
-	// telling makes the observer hear one event at a time.
-	telling sync.Mutex
-	observe driver.Observer
+	audience pagestate.Audience
 }
 
 // Attach replaces Firefox's first tab, which never gets the focus from the address bar.
 func (p *process) Attach(ctx context.Context, observe driver.Observer) (driver.Session, error) {
 	settings := p.launch.Settings
-	s := &session{process: p, settings: settings, rules: rules.New(settings.Rules), opening: make(chan struct{}, 1), observe: observe}
+	s := &session{process: p, settings: settings, rules: rules.New(settings.Rules), opening: make(chan struct{}, 1)}
+	s.audience.Set(observe)
 	p.session.Store(s)
 	s.visited.Load(p.launch.ProfileDir)
 	if err := s.open(ctx); err != nil {
@@ -141,20 +139,6 @@ func (s *session) adopt(id string, opener *page) {
 	} else {
 		p.emit(driver.PageOpened{Opener: opener})
 		p.watchDocument()
-	}
-}
-
-func (s *session) setObserver(observe driver.Observer) {
-	s.telling.Lock()
-	defer s.telling.Unlock()
-	s.observe = observe
-}
-
-func (s *session) emit(page driver.Page, event driver.Event) {
-	s.telling.Lock()
-	defer s.telling.Unlock()
-	if s.observe != nil {
-		s.observe(page, event)
 	}
 }
 

@@ -19,6 +19,7 @@ type Tracker struct {
 
 	mu      sync.Mutex
 	state   driver.State
+	journey *Journey
 	changed chan struct{}
 	err     error
 }
@@ -66,13 +67,6 @@ func (t *Tracker) Reach(load web.LoadState) {
 			s.Load = load
 		}
 	})
-}
-
-// Wake has waiters look again, for a driver whose conditions involve more than the state.
-func (t *Tracker) Wake() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.wake()
 }
 
 func (t *Tracker) wake() {
