@@ -82,7 +82,7 @@ func (s *soak) freeze(ctx context.Context, victim *os.Process, duration time.Dur
 // killServer may lose only the visits that were made after history was last read.
 func (s *soak) killServer() {
 	s.mu.Lock()
-	safe := len(s.visited)
+	s.written = append(s.written, s.visited[s.lives]...)
 	s.mu.Unlock()
 	assert.Equal(s.t, 200, s.root.Get("/history?limit=1").Status)
 
@@ -90,8 +90,5 @@ func (s *soak) killServer() {
 	defer s.up.Unlock()
 	s.server.Signal(syscall.SIGKILL)
 	s.count("killed: server")
-	s.mu.Lock()
-	s.visited = s.visited[:safe]
-	s.mu.Unlock()
 	s.serve()
 }

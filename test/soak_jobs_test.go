@@ -110,11 +110,8 @@ func (c *soakCaller) usePage(id int, options JSON) bool {
 		return false
 	}
 	c.mu.Lock()
-	c.visited = append(c.visited, mark)
+	c.visited[c.life] = append(c.visited[c.life], mark)
 	c.mu.Unlock()
-	if c.serverWasKilled() {
-		c.forgetVisit(mark)
-	}
 	assert.Equal(c.t, mark, arrival.Get("title").Str)
 	tab := "&tabId=" + arrival.Get("tabId").Raw
 	defer c.ask("POST", at("/tab/close")+tab, nil)
@@ -124,12 +121,6 @@ func (c *soakCaller) usePage(id int, options JSON) bool {
 	route := []string{"/text", "/html", "/snapshot", "/eval"}[c.random.IntN(4)]
 	content, ok := c.ask("GET", at(route)+tab+"&script=document.body.innerText", nil)
 	return ok && assert.Regexp(c.t, mark+`\b`, content.Text()) && assert.NotContains(c.t, content.Text(), "Go")
-}
-
-func (s *soak) forgetVisit(mark string) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.visited = slices.DeleteFunc(s.visited, func(other string) bool { return other == mark })
 }
 
 func (c *soakCaller) download() bool {

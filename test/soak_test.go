@@ -47,9 +47,11 @@ type soak struct {
 	lives int
 
 	mu sync.Mutex
-	// visited has the marks that history must have, and tally counts answers and faults.
-	visited []string
+	// visited has the marks that each life of the server has answered for, and tally counts answers and faults.
+	visited map[int][]string
 	tally   map[string]int
+	// written has the marks that killed servers are known to have stored.
+	written []string
 }
 
 // TestSoak is `make soak`. The same seed gives each caller the same jobs, and the
@@ -91,7 +93,7 @@ func TestSoak(t *testing.T) {
 
 func newSoak(t *testing.T) *soak {
 	s := &soak{
-		t: t, server: harness.New(t), site: harness.NewSite(t), temp: openDir(t), tally: map[string]int{},
+		t: t, server: harness.New(t), site: harness.NewSite(t), temp: openDir(t), tally: map[string]int{}, visited: map[int][]string{},
 		headful: rareNumber(), display: rareNumber(), long: *soakFor > time.Minute,
 	}
 	s.flags = []string{"--chromium", "chromium-headless-shell", "--process-max-age", "5s", "--hang-timeout", "5s", "--max-instances", "5"}
@@ -150,7 +152,7 @@ func (s *soak) checkHistory() {
 		}
 		more = page.Get("has_more").Bool()
 	}
-	assert.Empty(s.t, slices.DeleteFunc(s.visited, func(mark string) bool { return stored[mark] }), "visits are missing from history")
+	assert.Empty(s.t, slices.DeleteFunc(append(s.written, s.visited[s.lives]...), func(mark string) bool { return stored[mark] }), "visits are missing from history")
 	commands := s.root.Get("/api/v1/terminal/history/1").OK().Get(`commands.#(status=="completed")#`).Array()
 	assert.NotEmpty(s.t, commands)
 	for _, command := range commands {

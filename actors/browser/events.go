@@ -28,6 +28,7 @@ type observation struct {
 func (i *instance) observe(seen observation) {
 	switch {
 	case seen.run != i.run || i.phase == phaseStopping:
+		i.observeLate(seen)
 		return
 	case i.phase == phaseStarting:
 		i.run.early = append(i.run.early, seen)
@@ -56,6 +57,21 @@ func (i *instance) observe(seen observation) {
 	}
 }
 
+// observeLate takes an event that a stop or a crash has overtaken. Only history
+// still wants it: the request that caused it may yet be answered with success.
+func (i *instance) observeLate(seen observation) {
+	e := i.tabs.of(seen.page)
+	if e == nil {
+		return
+	}
+	switch event := seen.event.(type) {
+	case driver.Navigated:
+		i.recordVisit(e, event)
+	case driver.Titled:
+		i.retitleVisit(e, event)
+	}
+}
+
 func (i *instance) observeTab(e *entry, event driver.Event) {
 	switch event := event.(type) {
 	case driver.PageClosed:
@@ -69,12 +85,11 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 	case driver.Navigated:
 		i.lastUsed = time.Now()
 		e.private = e.private || !live.ForGuests(event.URL)
-		i.recordVisit(e, event)
+		visit := i.recordVisit(e, event)
+		i.publish(msg.Event{Type: msg.EventNavigated, TabID: e.id, URL: visit.URL, Cause: msg.Or(visit.Error, "")})
 	case driver.Titled:
 		i.publish(msg.Event{Type: msg.EventTitled, TabID: e.id, Title: shownText(event.Title)})
-		if e.visit != 0 {
-			i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
-		}
+		i.retitleVisit(e, event)
 	case driver.Logged:
 		i.console.add(msg.ConsoleLine{Timestamp: event.Time.UTC(), Type: event.Type, Text: shorten(event.Text), TabID: e.id})
 	case driver.Exchanged:
@@ -151,7 +166,7 @@ func (i *instance) tabActorStopped(stopped kit.ChildStopped) {
 	}
 }
 
-func (i *instance) recordVisit(e *entry, event driver.Navigated) {
+func (i *instance) recordVisit(e *entry, event driver.Navigated) record.Visit {
 	e.visit = record.NewID()
 	visit := record.Visit{
 		ID: e.visit, URL: shownURL(event.URL), RequestedURL: shownURL(event.RequestedURL), Title: shownText(e.state().Title),
@@ -161,7 +176,13 @@ func (i *instance) recordVisit(e *entry, event driver.Navigated) {
 		visit.Source = record.SourceAPI
 	}
 	i.neighbours.History.Tell(msg.RecordVisit{Visit: visit})
-	i.publish(msg.Event{Type: msg.EventNavigated, TabID: e.id, URL: visit.URL, Cause: redact.Text(event.Failure)})
+	return visit
+}
+
+func (i *instance) retitleVisit(e *entry, event driver.Titled) {
+	if e.visit != 0 {
+		i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
+	}
 }
 
 func nilIfZero[T comparable](value T) *T {
