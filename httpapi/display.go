@@ -38,8 +38,9 @@ func serveDisplaySocket(x *exchange) error {
 	if err != nil {
 		return fault.DisplayUnavailable.New("the display does not answer (%w); try again", err).With(fault.RetryAfter, 1)
 	}
+	grant := x.grant
 	err = x.upgrade(func(ctx context.Context, socket *websocket.Conn) {
-		relayDisplay(ctx, socket, display, request.Readonly)
+		relayDisplay(ctx, socket, display, grant, request.Readonly)
 	}, "binary")
 	if err != nil {
 		display.Close()
@@ -61,7 +62,7 @@ func dialDisplay(path string, readonly bool) (net.Conn, error) {
 	return display, nil
 }
 
-func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, readonly bool) {
+func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn, grant *msg.Grant, readonly bool) {
 	defer display.Close()
 	defer context.AfterFunc(ctx, func() { display.Close() })()
 	var sending sync.Mutex
@@ -88,8 +89,24 @@ func relayDisplay(ctx context.Context, socket *websocket.Conn, display net.Conn,
 			break
 		}
 	}
-	sayGoodbye(socket, websocket.CloseGoingAway, "the display has closed")
+	closeDisplay(ctx, socket, grant)
 	display.Close()
 	_ = socket.SetReadDeadline(time.Now().Add(goodbyeTimeout))
 	<-inputEnded
+}
+
+// closeDisplay tells the viewer why it is being left.
+func closeDisplay(ctx context.Context, socket *websocket.Conn, grant *msg.Grant) {
+	if grant != nil {
+		// An X server that dies drops its viewers before its actor hears of it, and ends the share.
+		select {
+		case <-ctx.Done():
+		case <-time.After(goodbyeTimeout):
+		}
+	}
+	if grant.Ended() {
+		sayGoodbye(socket, websocket.CloseNormalClosure, shareEnded)
+	} else {
+		sayGoodbye(socket, websocket.CloseGoingAway, "the display has closed")
+	}
 }

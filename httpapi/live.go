@@ -40,13 +40,17 @@ func serveLiveSocket(x *exchange) error {
 
 func relayLive(ctx context.Context, socket *websocket.Conn, viewer *live.Viewer, grant *msg.Grant) {
 	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
-	orders := make(chan msg.LiveOrder)
-	go func() { stop(readOrders(ctx, socket, orders)) }()
+	orders, heard := make(chan msg.LiveOrder), make(chan struct{})
+	go func() {
+		defer close(heard)
+		stop(readOrders(ctx, socket, orders))
+	}()
 	go ping(ctx, socket)
-	// A write to a viewer that does not read would otherwise never end.
-	context.AfterFunc(ctx, func() { _ = socket.NetConn().SetWriteDeadline(time.Now().Add(goodbyeTimeout)) })
-	switch err := viewer.Run(ctx, orders, liveScreen{socket}); {
+	// A viewer that neither reads nor answers the goodbye is cut off.
+	context.AfterFunc(ctx, func() { time.AfterFunc(goodbyeTimeout, func() { socket.Close() }) })
+	err := viewer.Run(ctx, orders, liveScreen{socket})
+	stop(err)
+	switch {
 	case grant.Ended():
 		sayGoodbye(socket, websocket.CloseNormalClosure, shareEnded)
 	case errors.Is(err, errBadOrder):
@@ -54,16 +58,19 @@ func relayLive(ctx context.Context, socket *websocket.Conn, viewer *live.Viewer,
 	default:
 		sayGoodbye(socket, websocket.CloseGoingAway, "the browser or the server has stopped")
 	}
+	// Closing with orders unread would reset the link, and lose the goodbye.
+	<-heard
 }
 
 var errBadOrder = fault.Validation.New(`each message must be a JSON object, like {"type": "show", "tabId": 2}`)
 
 func readOrders(ctx context.Context, socket *websocket.Conn, orders chan<- msg.LiveOrder) error {
+	// Only a pong shows that the viewer reads.
 	alive := func(string) error { return socket.SetReadDeadline(time.Now().Add(silenceLimit)) }
+	_ = alive("")
 	socket.SetPongHandler(alive)
 	socket.SetReadLimit(maxLiveOrder)
 	for {
-		_ = alive("")
 		_, message, err := socket.ReadMessage()
 		if err != nil {
 			return err
@@ -75,7 +82,6 @@ func readOrders(ctx context.Context, socket *websocket.Conn, orders chan<- msg.L
 		select {
 		case orders <- order:
 		case <-ctx.Done():
-			return nil
 		}
 	}
 }
@@ -83,8 +89,13 @@ func readOrders(ctx context.Context, socket *websocket.Conn, orders chan<- msg.L
 // liveScreen is a live.Screen at the far end of a socket.
 type liveScreen struct{ socket *websocket.Conn }
 
+func (s liveScreen) writer() *websocket.Conn {
+	_ = s.socket.SetWriteDeadline(time.Now().Add(silenceLimit))
+	return s.socket
+}
+
 func (s liveScreen) ShowState(state msg.LiveState) error {
-	return s.socket.WriteJSON(struct {
+	return s.writer().WriteJSON(struct {
 		Type string `json:"type"`
 		msg.LiveState
 	}{"state", state})
@@ -92,9 +103,9 @@ func (s liveScreen) ShowState(state msg.LiveState) error {
 
 func (s liveScreen) ShowOutcome(err error) error {
 	if err == nil {
-		return s.socket.WriteJSON(map[string]string{"type": "done"})
+		return s.writer().WriteJSON(map[string]string{"type": "done"})
 	}
-	return s.socket.WriteJSON(struct {
+	return s.writer().WriteJSON(struct {
 		Type string `json:"type"`
 		api.Failure
 	}{"failed", failureOf(fault.From(err))})
@@ -105,5 +116,5 @@ func (s liveScreen) ShowPicture(tabID int, picture driver.Picture) error {
 	for _, number := range []int{tabID, picture.Width, picture.Height} {
 		frame = binary.BigEndian.AppendUint32(frame, uint32(number))
 	}
-	return s.socket.WriteMessage(websocket.BinaryMessage, append(frame, picture.JPEG...))
+	return s.writer().WriteMessage(websocket.BinaryMessage, append(frame, picture.JPEG...))
 }

@@ -94,14 +94,17 @@ func TestSharesReachOnlyTheirOwnPage(t *testing.T) {
 	}
 	assert.Empty(t, reached(root, msg.SharePrefix+"GUESSED", n))
 
-	made := share(t, server, "display", n, JSON{"readonly": false})
-	socket := dialSocket(t, fmt.Sprintf("%s/display-%d/websockify?token=%s", server.URL, n, made.Get("token").Str))
-	_, greeting, _ := socket.ReadMessage()
-	assert.Contains(t, string(greeting), "RFB")
-	root.Delete("/api/v1/shares/" + made.Get("id").Str).OK()
-	_, _, err := socket.ReadMessage()
-	assert.True(t, websocket.IsCloseError(err, websocket.CloseGoingAway), "%v", err)
-	root.Delete(fmt.Sprint("/api/v1/system/displays/", n)).OK()
+	watchUntil := func(end func(shareID string)) {
+		made := share(t, server, "display", n, JSON{"readonly": false})
+		socket := dialSocket(t, fmt.Sprintf("%s/display-%d/websockify?token=%s", server.URL, n, made.Get("token").Str))
+		_, greeting, _ := socket.ReadMessage()
+		assert.Contains(t, string(greeting), "RFB")
+		end(made.Get("id").Str)
+		_, _, err := socket.ReadMessage()
+		assert.Equal(t, &websocket.CloseError{Code: websocket.CloseNormalClosure, Text: "the share has ended"}, err)
+	}
+	watchUntil(func(id string) { root.Delete("/api/v1/shares/" + id).OK() })
+	watchUntil(func(string) { root.Delete(fmt.Sprint("/api/v1/system/displays/", n)).OK() })
 	assert.NotContains(t, root.Get("/api/v1/shares").OK().Text(), "display-")
 }
 

@@ -193,7 +193,7 @@ func (c Config) mayStart(call *kit.Call) bool {
 }
 
 func (s *supervisor) spawn(id int, throwaway bool) kit.Ref {
-	kept := &memory{id: id, startedAt: time.Now(), throwaway: throwaway}
+	kept := &memory{id: id, startedAt: time.Now(), supervised: s.self.Life(), throwaway: throwaway}
 	instance := s.self.Spawn(kit.Spec{
 		Name:    msg.BrowserKind.Label(id),
 		Produce: func(self *kit.Self) kit.Actor { return newInstance(self, s.config, s.neighbours, kept) },

@@ -33,6 +33,8 @@ const (
 type memory struct {
 	id        int
 	startedAt time.Time
+	// supervised ends with the supervisor, which is when all memories are lost.
+	supervised context.Context
 	// throwaway says that the instance serves one job or connection, and is not brought back.
 	throwaway bool
 	// ending says that the instance was told to stop.

@@ -75,8 +75,11 @@ func TestAPanicAnswersItsCallerAndLeavesNoBrowserBehind(t *testing.T) {
 		return meta.Restarts > 0
 	}, patience, 10*time.Millisecond)
 
+	life, err := kit.Ask[msg.Life](ctx, browsers, 2, msg.GetLife{})
+	require.NoError(t, err)
 	breakWith(browsers, breaksSupervisor{})
 	awaitExit(neighbour)
+	assert.Error(t, life.Lasts.Err(), "a share would pass to the next browser-2")
 	list, err := kit.Ask[msg.BrowserList](ctx, browsers, 0, msg.ListBrowsers{})
 	require.NoError(t, err)
 	assert.Empty(t, list.Browsers)

@@ -9,7 +9,7 @@ type session struct {
 }
 
 func (m *memory) beginSession() {
-	m.session.life, m.session.end = context.WithCancel(context.Background())
+	m.session.life, m.session.end = context.WithCancel(m.supervised)
 }
 
 func (m *memory) endSession() {

@@ -70,6 +70,8 @@ type CheckShare struct{ Token string }
 type Grant struct {
 	Share
 	Lasts context.Context
+	// TargetLasts is the Life.Lasts that Lasts derives from.
+	TargetLasts context.Context
 }
 
 // ErrSharePaused is the cause of Grant.Lasts ending for a share that the next server will honour.
@@ -77,7 +79,9 @@ var ErrSharePaused = errors.New("the server is stopping")
 
 // Ended reports whether there is a share, and it is over for good.
 func (g *Grant) Ended() bool {
-	return g != nil && g.Lasts.Err() != nil && !errors.Is(context.Cause(g.Lasts), ErrSharePaused)
+	// A context wakes its waiters before it cancels its children, so one who
+	// has seen the target end may not find that in Lasts yet.
+	return g != nil && (g.TargetLasts.Err() != nil || g.Lasts.Err() != nil) && !errors.Is(context.Cause(g.Lasts), ErrSharePaused)
 }
 
 // GetLife asks a browser, terminal or display for its Life, and starts nothing.

@@ -114,7 +114,7 @@ func (s *shares) add(share bound) {
 	lasts, end := context.WithCancelCause(timed)
 	// A share that this actor no longer knows of could not be deleted.
 	detach := context.AfterFunc(s.self.Life(), func() { end(msg.ErrSharePaused) })
-	s.byHash[share.TokenHash] = &link{msg.Grant{Share: describe(share.Share), Lasts: lasts}, end}
+	s.byHash[share.TokenHash] = &link{msg.Grant{Share: describe(share.Share), Lasts: lasts, TargetLasts: share.target}, end}
 	context.AfterFunc(lasts, func() {
 		detach()
 		stopTimer()

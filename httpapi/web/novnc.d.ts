@@ -2,13 +2,12 @@
 declare module '@novnc/novnc' {
   interface Events {
     connect: object;
-    disconnect: { clean: boolean };
     desktopname: { name: string };
     clipboard: { text: string };
   }
 
   export default class RFB {
-    constructor(target: HTMLElement, url: string);
+    constructor(target: HTMLElement, socket: WebSocket);
     viewOnly: boolean;
     scaleViewport: boolean;
     resizeSession: boolean;

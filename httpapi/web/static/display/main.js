@@ -3,6 +3,7 @@ import { askForToken, call, Failure, parameters, socketUrlOf, token, urlCarriedT
 import { byId } from '../shared/dom.js';
 
 const retryMs = 1500;
+const normalClosure = 1000;
 const screen = byId('screen', HTMLElement);
 const size = byId('size', HTMLSelectElement);
 const clipboard = byId('clipboard', HTMLTextAreaElement);
@@ -29,7 +30,14 @@ function applySize() {
 }
 
 function watch() {
-  viewer = new RFB(screen, socketUrlOf('websockify', { token: token(), start: 'false', readonly: String(readonly) }));
+  const socket = new WebSocket(socketUrlOf('websockify', { token: token(), start: 'false', readonly: String(readonly) }));
+  // noVNC does not pass on why its socket closed.
+  socket.addEventListener('close', ({ code, reason }) => {
+    viewer = undefined;
+    if (code === normalClosure && reason) show('ended', reason);
+    else retry();
+  });
+  viewer = new RFB(screen, socket);
   viewer.viewOnly = readonly;
   viewer.background = 'none';
   applySize();
@@ -42,10 +50,6 @@ function watch() {
     document.title = byId('name', HTMLElement).textContent = detail.name.replace('display-', 'Display ');
   });
   viewer.addEventListener('clipboard', ({ detail }) => { clipboard.value = detail.text; });
-  viewer.addEventListener('disconnect', () => {
-    viewer = undefined;
-    retry();
-  });
 }
 
 function retry() {
