@@ -9,8 +9,6 @@ import (
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
-var errDraining = fault.Unavailable.New("the server is shutting down; try another, or this one once it is back").With(fault.RetryAfter, 1)
-
 // drain counts the browser requests that a shutdown would cut short. Shells outlive the server.
 type drain struct {
 	draining atomic.Bool
@@ -25,7 +23,7 @@ func (d *drain) enter(service msg.Service) (leave func(), err error) {
 	d.running.Add(1)
 	if d.draining.Load() {
 		d.running.Add(-1)
-		return nil, errDraining
+		return nil, fault.ErrShuttingDown
 	}
 	return func() { d.running.Add(-1) }, nil
 }
@@ -41,7 +39,7 @@ func (s *Server) Drain(ctx context.Context) {
 
 func serveReady(x *exchange) error {
 	if x.server.drain.draining.Load() {
-		return errDraining
+		return fault.ErrShuttingDown
 	}
 	if !x.server.tree.Cluster().TakesWork() {
 		return fault.Unavailable.New("this node is draining, or out of touch with its cluster; try another").With(fault.RetryAfter, 1)

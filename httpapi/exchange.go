@@ -187,7 +187,7 @@ func (x *exchange) ask(request any) (any, error) {
 		return nil, errFencedMeanwhile
 	}
 	if err != nil && x.server.life.Err() != nil && fault.Cancelled.Is(fault.From(err)) {
-		return nil, errDraining
+		return nil, fault.ErrShuttingDown
 	}
 	return answer, err
 }

@@ -157,7 +157,7 @@ func (x *exchange) explain(ctx context.Context, peer cluster.Peer, err error, ma
 	}
 	switch {
 	case x.server.life.Err() != nil:
-		return errDraining.With("outcome", "unknown")
+		return fault.ErrShuttingDown.With("outcome", "unknown")
 	case x.fenced():
 		return errFencedMeanwhile
 	case ctx.Err() != nil && peer.Contact.Err() == nil:

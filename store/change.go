@@ -2,7 +2,6 @@ package store
 
 import (
 	"encoding/json"
-	"strings"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -61,13 +60,6 @@ func (db *DB) Expire(before time.Time) error {
 	}
 	_, err := db.deleteSpan(commandsBucket, span{to: record.At(before)}, removeCommand)
 	return err
-}
-
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
 
 func save(bucket *bolt.Bucket, id record.ID, value any) error {

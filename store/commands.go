@@ -7,6 +7,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/troupe-project/troupe/internal/clip"
 	"github.com/troupe-project/troupe/internal/record"
 )
 
@@ -24,7 +25,7 @@ func commandsOf(terminalID int) span {
 
 // PutCommand stores a command, or a later state of one.
 func PutCommand(c record.Command) Change {
-	c.Command = cut(c.Command, maxCommand)
+	c.Command = clip.Text(c.Command, maxCommand)
 	return Change{changeOverhead + len(c.Command), func(b *batch) error {
 		b.terminals[c.TerminalID] = true
 		if err := b.Bucket(commandIndexBucket).Put(keyOf(commandsOf(c.TerminalID).prefix, c.ID), []byte{}); err != nil {

@@ -10,6 +10,7 @@ import (
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/troupe-project/troupe/internal/clip"
 	"github.com/troupe-project/troupe/internal/record"
 )
 
@@ -60,7 +61,7 @@ func scopesOf(v *record.Visit) [][]byte {
 
 // AddVisit stores a visit, in place of any that has its id.
 func AddVisit(v record.Visit) Change {
-	v.URL, v.RequestedURL, v.Title = cut(v.URL, maxURL), cut(v.RequestedURL, maxURL), cut(v.Title, maxTitle)
+	v.URL, v.RequestedURL, v.Title = clip.Text(v.URL, maxURL), clip.Text(v.RequestedURL, maxURL), clip.Text(v.Title, maxTitle)
 	return Change{changeOverhead + len(v.URL) + len(v.RequestedURL) + len(v.Title), func(b *batch) error {
 		v.Domain, v.Timestamp = domainOf(v.URL), v.ID.Time()
 		if err := removeVisit(b.Tx, v.ID); err != nil {
@@ -89,12 +90,12 @@ func domainOf(address string) string {
 	if !hasHost || err != nil {
 		return ""
 	}
-	return cut(strings.ToLower(parsed.Hostname()), maxDomain)
+	return clip.Text(strings.ToLower(parsed.Hostname()), maxDomain)
 }
 
 // SetTitle changes the title of a visit, unless the visit has been deleted.
 func SetTitle(id record.ID, title string) Change {
-	title = cut(title, maxTitle)
+	title = clip.Text(title, maxTitle)
 	return Change{changeOverhead + len(title), func(b *batch) error {
 		v, err := load[record.Visit](b.Bucket(visitsBucket), id)
 		if v == nil {

@@ -54,8 +54,6 @@ type vacated struct {
 // relaunched tells the supervisor that an instance is replacing a crashed browser.
 type relaunched struct{}
 
-var errShuttingDown = fault.Unavailable.New("the server is shutting down; try again once it is back")
-
 type supervisor struct {
 	self       *kit.Self
 	config     Config
@@ -144,7 +142,7 @@ func (s *supervisor) route(call *kit.Call) {
 	job, isJob := call.Request.(msg.Render)
 	switch instance := s.instances[call.ID]; {
 	case s.shutdown != nil:
-		call.Fail(errShuttingDown)
+		call.Fail(fault.ErrShuttingDown)
 	case isJob:
 		call.Go(func(ctx context.Context) (any, error) { return render(ctx, s.self.Ref(), call.ID, job) })
 	case wantsNumber(call):

@@ -10,6 +10,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/internal/clip"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/redact"
 	"github.com/troupe-project/troupe/internal/web"
@@ -25,12 +26,7 @@ func shownURL(link string) string { return redact.URL(shorten(link)) }
 
 func shownText(text string) string { return redact.Text(shorten(text)) }
 
-func shorten(text string) string {
-	if len(text) <= maxShown {
-		return text
-	}
-	return strings.ToValidUTF8(text[:maxShown], "") + "…"
-}
+func shorten(text string) string { return clip.Text(text, maxShown) }
 
 // ring is a log that keeps its newest entries. They are redacted when they are
 // read, beside the actor, because a page can log faster than that can be done.

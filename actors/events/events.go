@@ -6,11 +6,11 @@ package events
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/clip"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -90,8 +90,8 @@ func (f *feed) publish(event msg.Event) {
 	if slices.Contains(remembered, event.Type) {
 		f.recent = append(f.recent[max(0, len(f.recent)+1-maxRecent):], event)
 	}
-	if command := event.Command; command != nil && len(command.Command) > maxCommand {
-		command.Command = strings.ToValidUTF8(command.Command[:maxCommand], "") + "…"
+	if command := event.Command; command != nil {
+		command.Command = clip.Text(command.Command, maxCommand)
 	}
 	for follower := range f.followers {
 		follower.offer(event)

@@ -72,7 +72,7 @@ func (s *shares) Receive(message any) {
 
 func (s *shares) answer(call *kit.Call) {
 	if s.closed {
-		call.Fail(fault.Unavailable.New("the server is shutting down; try again once it is back"))
+		call.Fail(fault.ErrShuttingDown)
 		return
 	}
 	switch request := call.Request.(type) {

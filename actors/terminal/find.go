@@ -18,7 +18,7 @@ func (s *terminals) routeByPID(call *kit.Call, pid int) {
 		case err != nil:
 			call.Fail(err)
 		case s.closed:
-			call.Fail(errShuttingDown)
+			call.Fail(fault.ErrShuttingDown)
 		case call.ID != 0 && call.ID != id:
 			call.Fail(fault.Invalid("pid", "runs on terminal %d, not %d; give one or the other", id, call.ID))
 		default:

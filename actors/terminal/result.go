@@ -90,7 +90,7 @@ func (t *terminal) stream(call *kit.Call, c *command) {
 			case <-done:
 				finished = true
 			case <-life.Done():
-				return errShuttingDown
+				return fault.ErrShuttingDown
 			case <-ctx.Done():
 				return ctx.Err()
 			}

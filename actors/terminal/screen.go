@@ -137,7 +137,7 @@ func (s *session) await(ctx context.Context, request msg.AwaitScreen) (any, erro
 	began := time.Now()
 	waited, err := s.view.Wait(ctx, until)
 	if waited.Outcome == view.Exited && s.left.Load() {
-		return nil, errShuttingDown // The shell itself runs on.
+		return nil, fault.ErrShuttingDown // The shell itself runs on.
 	}
 	return msg.ScreenAwaited{
 		Status: string(waited.Outcome), Match: (*msg.ScreenText)(waited.Match), ElapsedMs: time.Since(began).Milliseconds(),

@@ -163,7 +163,7 @@ func (s *terminals) Receive(message any) {
 
 func (s *terminals) route(call *kit.Call) {
 	if s.closed {
-		call.Fail(errShuttingDown)
+		call.Fail(fault.ErrShuttingDown)
 		return
 	}
 	if join, _ := call.Request.(Join); join.Pid != 0 {
@@ -199,8 +199,6 @@ func (s *terminals) route(call *kit.Call) {
 		call.Forward(s.terminal(id))
 	}
 }
-
-var errShuttingDown = fault.Unavailable.New("the server is shutting down; try again once it is back")
 
 // addressed returns the terminal that a call is for.
 func (s *terminals) addressed(call *kit.Call) (int, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/wire"
+	"github.com/troupe-project/troupe/internal/clip"
 )
 
 const (
@@ -183,9 +184,6 @@ func (l line) complete() {
 }
 
 func (p *page) emitLine(l line) {
-	text := strings.Join(l.parts, " ")
-	if len(text) > maxLine {
-		text = strings.ToValidUTF8(text[:maxLine], "") + "…"
-	}
+	text := clip.Text(strings.Join(l.parts, " "), maxLine)
 	p.emit(driver.Logged{Time: l.time, Type: l.kind, Text: strings.Clone(text)})
 }

@@ -20,3 +20,6 @@ var (
 
 // RetryAfter is the detail that says after how many seconds to try again.
 const RetryAfter = "retryAfter"
+
+// ErrShuttingDown answers what a server that is stopping will not begin or finish.
+var ErrShuttingDown = Unavailable.New("the server is shutting down; try another, or this one once it is back").With(RetryAfter, 1)

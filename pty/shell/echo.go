@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"unicode"
+
+	"github.com/troupe-project/troupe/internal/clip"
 )
 
 const (
@@ -78,15 +80,12 @@ func (e *echo) replace(loader, shown string) {
 
 // displayed makes a command's text safe to print.
 func displayed(text string) string {
-	if len(text) > shownLimit {
-		text = strings.ToValidUTF8(text[:shownLimit], "") + "…"
-	}
 	text = strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return unicode.ReplacementChar
 		}
 		return r
-	}, strings.TrimRight(text, "\n"))
+	}, strings.TrimRight(clip.Text(text, shownLimit), "\n"))
 	return strings.ReplaceAll(text, "\n", "\r\n")
 }
 
