@@ -99,7 +99,9 @@ func cookieOf(row sqlitefile.Row) msg.Cookie {
 	cookie := msg.Cookie{
 		Name: row.Text("name"), Value: row.Text("value"), Domain: row.Text("host_key"), Path: row.Text("path"), Expires: -1,
 		Secure: row.Int("is_secure") != 0, HTTPOnly: row.Int("is_httponly") != 0,
-		SameSite: map[int64]string{0: "None", 1: "Lax", 2: "Strict"}[row.Int("samesite")],
+	}
+	if sameSite, stated := row["samesite"].(int64); stated {
+		cookie.SameSite = map[int64]string{0: "None", 1: "Lax", 2: "Strict"}[sameSite]
 	}
 	if expires := row.Int("expires_utc"); expires != 0 {
 		cookie.Expires = float64(expires/1e6 - secondsBefore1970)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/troupe-project/troupe/cmd/troupe/chromeimport/sqlitefile"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -107,10 +108,13 @@ func (p Profile) copyCookieFile() (database, wal []byte, err error) {
 		if wal, err = os.ReadFile(path + "-wal"); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, nil, err
 		}
-		if bytes.Equal(database, lastDatabase) && bytes.Equal(wal, lastWAL) {
+		journal, _ := os.ReadFile(path + "-journal")
+		if sqlitefile.MidTransaction(journal) {
+			database = nil
+		} else if bytes.Equal(database, lastDatabase) && bytes.Equal(wal, lastWAL) {
 			return database, wal, nil
 		}
 		time.Sleep(pause)
 	}
-	return nil, nil, fault.Failed.New("%s keeps changing; quit Chrome and try again", path)
+	return nil, nil, fault.Failed.New("%s is being written, or Chrome died while writing it; start Chrome, quit it, and try again", path)
 }

@@ -8,7 +8,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 )
 
@@ -24,6 +23,7 @@ const (
 var order = binary.BigEndian
 
 // Row has the value of each column: nil, an int64, a float64, or a []byte for text and blobs.
+// A column that was added after the row was written is absent, whatever its default.
 type Row map[string]any
 
 // Text returns a text or blob column.
@@ -73,25 +73,6 @@ func Table(database, wal []byte, name string) (rows []Row, err error) {
 		}
 	}
 	return nil, fmt.Errorf("the database has no table %s", name)
-}
-
-// committedPages returns the newest committed version of each page in a log.
-func committedPages(wal []byte, pageSize int) map[uint32][]byte {
-	const logHeader, frameHeader = 32, 24
-	committed, pending := map[uint32][]byte{}, map[uint32][]byte{}
-	for at := logHeader; at+frameHeader+pageSize <= len(wal); at += frameHeader + pageSize {
-		frame := wal[at : at+frameHeader+pageSize]
-		// A frame with another salt is left over from before a checkpoint.
-		if !bytes.Equal(frame[8:16], wal[16:24]) {
-			break
-		}
-		pending[order.Uint32(frame)] = frame[frameHeader:]
-		if order.Uint32(frame[4:]) != 0 {
-			maps.Copy(committed, pending)
-			clear(pending)
-		}
-	}
-	return committed
 }
 
 func (f *file) page(number uint32) []byte {
