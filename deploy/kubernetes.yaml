@@ -5,6 +5,8 @@ kind: Service
 metadata:
   name: troupe
 spec:
+  # An MCP session lives on one node. Any other request may go to any.
+  sessionAffinity: ClientIP
   selector: {app: troupe}
   ports: [{name: http, port: 7700}]
 ---

@@ -45,6 +45,7 @@ func TestBrowserFunctions(t *testing.T) {
 	shop := site.Page("/shop", shopPage)
 	site.Page("/pricing", `<title>Pricing</title>Ten coins`)
 	site.HandleFunc("/notes.txt", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "notes") })
+	site.HandleFunc("/archive", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Disposition", "attachment") })
 	c, run := remoteCLI(t, browser)
 	value := func(script string) string { return run("eval", script).OK() }
 
@@ -61,6 +62,7 @@ func TestBrowserFunctions(t *testing.T) {
 	require.Equal(t, "two\nlines", run("get_element_text_by_selector", "li", "--index=1").OK())
 	require.Equal(t, "one\ntwo lines", run("extract_data", "li").OK())
 	require.Contains(t, run("get_console_logs").OK(), "log: ready")
+	require.Contains(t, run("snapshot", "--search", "absent").OK(), `No line has the text "absent"`)
 	run("get_element_text_by_selector", "li", "--index", "2").Fails(1, "no element matches")
 
 	// Descriptions.
@@ -94,7 +96,7 @@ func TestBrowserFunctions(t *testing.T) {
 	require.NotContains(t, filled+run("get_focused_element").OK(), "hunter")
 	require.Equal(t, "hunter 2", value("password.value"))
 	run("scroll").OK()
-	require.Equal(t, "600", value("scrollY"))
+	harness.Eventually(t, "it has scrolled", func() bool { return value("scrollY") == "600" })
 
 	// Files are the caller's.
 	require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "read.js"), []byte("\uFEFFasync ({end}) => await file.files[0].text() + end;\r\n"), 0o600))
@@ -110,9 +112,13 @@ func TestBrowserFunctions(t *testing.T) {
 	size, err := png.DecodeConfig(picture)
 	require.NoError(t, err)
 	require.Greater(t, size.Height, 2999)
-	value(`document.cookie = "cart=secret"`)
+	// Reading it waits until the browser has it.
+	value(`document.cookie = "cart=secret"; document.cookie`)
 	require.Equal(t, "127.0.0.1\t/\tcart=<6 bytes>", run("cookies").OK())
-	download := gjson.Get(run("click", "Notes", "--json").OK(), "downloads.0.id").Str
+	run("click", "Notes").OK()
+	harness.Eventually(t, "the download is listed", func() bool { return strings.HasSuffix(run("list_downloads").OK(), `"notes.txt"`) })
+	download := strings.Fields(run("list_downloads").OK())[0]
+	run("go_to", site.URL+"/archive").Fails(1, "Next: troupe browser save_download ")
 	for start, command := range map[string][]string{"%PDF": {"pdf"}, `{"cookies":[{"name":"cart"`: {"save_state"}, "notes": {"save_download", download}} {
 		run(append(command, "out/file")...).OK()
 		content, err := os.ReadFile(filepath.Join(c.Dir, "out", "file"))
@@ -122,12 +128,13 @@ func TestBrowserFunctions(t *testing.T) {
 	run("go_to", "file://"+saved).Fails(2, "refused")
 
 	// Pages.
-	require.Contains(t, run("click", "Open aside").OK(), "switch_page")
+	run("click", "Open aside").OK()
+	harness.Eventually(t, "the new page is listed", func() bool { return strings.Contains(run("list_pages").OK(), "/pricing") })
 	run("switch_page", "9").Fails(1, "no page 9")
 	run("switch_page", strconv.Itoa(strings.Count(run("list_pages").OK(), "\n"))).OK()
 	run("wait_for_text", "Ten coins").OK()
 	run("go_to", "127.0.0.1:1").Fails(1, "BrowserNavigationError (NAVIGATION_NETWORK_ERROR)")
-	require.Equal(t, "http://127.0.0.1:1/", run("get_current_url").OK())
+	harness.Eventually(t, "the error page is shown", func() bool { return run("get_current_url").Stdout == "http://127.0.0.1:1/\n" })
 	require.NotContains(t, run("go_forward").Fails(1, "no page in that direction").Stderr, "NETWORK")
 	c.With("TROUPE_TOKEN=wrong").Browser("status").Fails(1, "TROUPE_TOKEN")
 }
@@ -169,7 +176,9 @@ func TestNamedTabs(t *testing.T) {
 	<-arrived
 	queued := make(chan harness.Outcome, 1)
 	go func() { queued <- slow("-t", "scrape", "get_title") }()
-	require.Equal(t, "queue", browser.Do("GET", "/text?tab=scrape&inTurn", nil, "Troupe-Timeout-Ms", "50").Fails(504, "TIMEOUT").Get("details.phase").Str)
+	harness.Eventually(t, "a read runs out of time in the queue, and not on its way there", func() bool {
+		return browser.Do("GET", "/text?tab=scrape&inTurn", nil, "Troupe-Timeout-Ms", "50").Fails(504, "TIMEOUT").Get("details.phase").Str == "queue"
+	})
 	browser.Do("GET", "/tabs", nil, "Troupe-Timeout-Ms", "soon").Invalid("Troupe-Timeout-Ms")
 	run("-t", "prize", "go_to", page).OK()
 	require.Empty(t, queued)

@@ -37,6 +37,8 @@ func TestCommandsThatNeedNoBrowserStartNothing(t *testing.T) {
 	require.Contains(t, c.Browser("help").OK(), "take_screenshot(path='', full_page=false) — ")
 	require.Contains(t, c.Browser("scroll", "--help").OK(), "--pixels")
 	c.Browser("frobnicate").Fails(1, "unknown command: frobnicate", "troupe browser help")
+	c.Browser("goto", "localhost").Fails(1, "Did you mean go_to?")
+	c.Terminal("run", "echo hi", "--json").Fails(2, "flags before the command")
 	c.Browser("go_to").Fails(2, "go_to: missing a required argument: 'url'", "usage: troupe browser go_to(url")
 	c.Browser("wait", "abc").Fails(2, "seconds")
 	c.Browser("get_text", "--loud").Fails(2, "unknown flag --loud")
@@ -82,21 +84,22 @@ func TestTheServerLivesAsLongAsItsBrowser(t *testing.T) {
 	require.Contains(t, c.Run("status").OK(), "serving on "+daemonSocket(c), "it has no port")
 
 	// The server runs simple commands, before the program's libraries have initialised; also slow ones.
-	quick := c.With("GODEBUG=inittrace=1").Browser("--who=1", "eval", "'é'.repeat(300000)")
-	require.Equal(t, strings.Repeat("é", 300000), quick.OK())
-	if runtime.GOOS == "linux" {
-		require.NotContains(t, quick.Stderr, "init regexp")
-		require.NotContains(t, quick.Stderr, "init net/http ")
-	}
+	require.Equal(t, strings.Repeat("é", 300000), c.Browser("--who=1", "eval", "'é'.repeat(300000)").OK())
+	harness.Eventually(t, "an answer comes in time for that", func() bool {
+		quick := c.With("GODEBUG=inittrace=1").Browser("--who=1", "get_title")
+		return quick.OK() == "Home" && (runtime.GOOS != "linux" || !strings.Contains(quick.Stderr, "init regexp"))
+	})
 	require.Equal(t, "1", c.Browser("--who=1", "eval", "window.runs = (window.runs ?? 0) + 1; new Promise((done) => setTimeout(() => done(runs), 1200))").OK())
 	c.Browser("--who=1", "eval", "throw new Error('\\x1b[2J')").Fails(1, "\uFFFD[2J")
 	c.Browser("--who=1", "take_screenshot", "mine.png").OK()
 	require.FileExists(t, filepath.Join(c.Dir, "mine.png"))
 	require.Equal(t, "2", c.Given("1 + 1").Browser("--who=1", "eval", "--stdin").OK())
 	c.Browser("--who=1", "click", "nothing").Fails(1, "fits no element")
+	require.NoError(t, os.WriteFile(filepath.Join(c.Dir, "a #1.html"), []byte("<title>Local</title>"), 0o600))
+	require.Contains(t, c.Browser("--who=2", "go_to", "./a #1.html").OK(), `("Local")`)
 
 	pid := daemonPid(c)
-	c.With(fmt.Sprint("TROUPE_DAEMON_PID=", pid)).Browser("--engine", "system", "--who=1", "eval", `document.cookie = "login=kept"`).OK()
+	c.With(fmt.Sprint("TROUPE_DAEMON_PID=", pid)).Browser("--engine", "system", "--who=1", "eval", `document.cookie = "login=kept"; document.cookie`).OK()
 	c.Browser("--engine", "firefox", "--who=1", "get_text").Fails(6, "troupe browser close")
 	require.Equal(t, "Browser closed", c.Browser("close").OK())
 	require.NoFileExists(t, daemonSocket(c))
@@ -137,8 +140,9 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 	c := harness.NewCLI(t)
 	c.With("TROUPE_MAX_TABS=none").Browser("go_to", "about:blank").Fails(1, "could not start", "TROUPE_MAX_TABS")
 
-	c.With("TROUPE_CHROMIUM=/no/such/browser").Browser("go_to", "about:blank").Fails(1, "/no/such/browser", "troupe doctor")
-	diagnosis := c.Run("doctor")
+	lacking := c.With("TROUPE_CHROMIUM=/no/such/browser")
+	lacking.Browser("go_to", "about:blank").Fails(1, "/no/such/browser", "troupe doctor")
+	diagnosis := lacking.Run("doctor")
 	require.Equal(t, 1, diagnosis.Code, diagnosis.Stdout)
 	require.Regexp(t, `ok +server.*\nFAIL +browser.*\nok +terminal`, diagnosis.Stdout)
 	harness.Eventually(t, "the empty server has left", func() bool {

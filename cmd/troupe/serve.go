@@ -7,7 +7,6 @@ import (
 	"log/slog"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
@@ -21,7 +20,9 @@ import (
 	"github.com/troupe-project/troupe/cmd/troupe/link"
 	"github.com/troupe-project/troupe/cmd/troupe/mcp"
 	"github.com/troupe-project/troupe/httpapi"
+	"github.com/troupe-project/troupe/httpapi/web"
 	"github.com/troupe-project/troupe/internal/home"
+	"github.com/troupe-project/troupe/pty/shell"
 	"github.com/troupe-project/troupe/store"
 )
 
@@ -74,7 +75,7 @@ func serve(s settings) error {
 	startLog(dir, s.logLevel, !s.actors.ExitWhenUnused)
 	shownToken := "$TROUPE_TOKEN"
 	if s.edge.Token == "" {
-		shownToken = "$(cat '" + strings.ReplaceAll(dir.Path("token"), "'", `'\''`) + "')"
+		shownToken = "$(cat " + shell.Quote(dir.Path("token")) + ")"
 		if s.edge.Token, err = keptToken(dir); err != nil {
 			return err
 		}
@@ -94,10 +95,11 @@ func serve(s settings) error {
 	defer s.actors.Cluster.Leave()
 
 	s.edge.Commands = cli.Deputy(link.Own(dir))
-	s.edge.MCP = mcp.Handler(mcp.Options{
+	agents := mcp.NewHandler(mcp.Options{
 		Session: drive.Session{Server: link.Own(dir), Engine: drive.AnyEngine, Headless: true},
 		Browser: s.actors.RunBrowsers, Terminal: s.actors.RunTerminals,
 	})
+	s.edge.MCP = agents
 
 	tree := actors.Start(s.actors)
 	edge := httpapi.New(s.edge, tree)
@@ -107,6 +109,9 @@ func serve(s settings) error {
 	}
 	slog.Info("serving", "url", url, "home", dir, "pid", os.Getpid())
 	greet(s, shownToken)
+	if missing := web.CheckBundled(); missing != nil {
+		slog.Warn(missing.Error())
+	}
 
 	// Shells are left for the next server, unless a person has asked for the end.
 	shutdown := msg.Shutdown{KeepShells: true}
@@ -121,6 +126,7 @@ func serve(s settings) error {
 	case err = <-failed:
 	}
 	slog.Info("stopping")
+	agents.Close()
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	err = errors.Join(err, tree.Shutdown(ctx, shutdown))

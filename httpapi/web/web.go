@@ -62,3 +62,12 @@ func Page(name string) (page File, complete bool, err error) {
 	}
 	return page, true, nil
 }
+
+// CheckBundled says what a binary lacks that was built without the libraries, as by `go install`.
+func CheckBundled() error {
+	if _, complete, _ := Page("terminal"); !complete {
+		return fault.NotSupported.New("this binary was built without xterm.js and noVNC, so it has no web terminal and no desktop page; " +
+			"all else works. To have them, use a release, or run `npm ci && make install` in the source folder")
+	}
+	return nil
+}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -86,6 +87,7 @@ func relay(ctx context.Context, socket *websocket.Conn) error {
 	defer end(nil)
 	// Sending has a goroutine of its own, so that the detach key works while the server is frozen.
 	frames := make(chan []byte, 1024)
+	var detached atomic.Bool
 	go func() { end(readKeys(frames)) }()
 	go func() {
 		err := socket.WriteMessage(websocket.BinaryMessage, ownSize())
@@ -93,7 +95,9 @@ func relay(ctx context.Context, socket *websocket.Conn) error {
 			select {
 			case frame := <-frames:
 				if frame == nil {
-					end(errDetached)
+					// The server answers this once it has read the keys before it.
+					detached.Store(true)
+					_ = socket.WriteMessage(websocket.CloseMessage, websocket.FormatCloseMessage(websocket.CloseNormalClosure, ""))
 					return
 				}
 				err = socket.WriteMessage(websocket.BinaryMessage, frame)
@@ -103,7 +107,9 @@ func relay(ctx context.Context, socket *websocket.Conn) error {
 		}
 	}()
 	defer context.AfterFunc(ctx, func() { socket.Close() })()
-	err = showOutput(socket)
+	if err = showOutput(socket); detached.Load() {
+		err = errDetached
+	}
 	_, _ = os.Stdout.WriteString(plainModes)
 	_ = term.Restore(int(os.Stdin.Fd()), cooked)
 	return cmp.Or(context.Cause(ctx), err)

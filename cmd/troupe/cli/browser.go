@@ -29,6 +29,7 @@ var browserOptions = []drive.Parameter{
 	{Name: "tab", Doc: "Work in this named tab, in place of your own."},
 	{Name: "who", Doc: "Who you are; $TROUPE_WHO by default. Each name has a tab of its own."},
 	{Name: "headless", Switch: true, Doc: "Start the browser without a window."},
+	{Name: "no_stealth", Switch: true, Doc: "Start the browser so that its console has uncaught errors, though pages can tell that it is driven."},
 	{Name: "engine", Doc: "auto, system, firefox, or the path of a Chromium build."},
 	{Name: "browser_id", Doc: "Drive this instance in place of 0."},
 }
@@ -54,7 +55,7 @@ func browserFamily() family {
 
 func prepareBrowser(ctx context.Context, s *drive.Session, function *drive.Function, w words) (err error) {
 	s.Tab, s.Who, s.Headless = w.take("tab"), cmp.Or(w.take("who"), s.Who), w.takeSwitch("headless")
-	s.OpensFiles, s.Model = true, model.Find
+	s.NoStealth, s.OpensFiles, s.Model = w.takeSwitch("no_stealth"), true, model.Find
 	if s.BrowserID, err = strconv.Atoi(cmp.Or(w.take("browser_id"), "0")); err != nil || s.BrowserID < 0 {
 		return fault.Usage.New("--browser-id takes the number of an instance, like 1")
 	}

@@ -67,6 +67,8 @@ func failureText(err error, asJSON bool) string {
 	message := err.Error()
 	if step := nextSteps[f.Code]; step != "" {
 		message += "\nNext: " + step
+	} else if id := f.Details["downloadId"]; id != nil {
+		message += fmt.Sprintf("\nNext: troupe browser save_download %v PATH", id)
 	} else if (f.Code == fault.Navigation && f.Details["reason"] != "no-history") || f.Code == fault.ProxyAuth {
 		message = "BrowserNavigationError (" + strings.Replace(f.Code.Name, "NAVIGATION_ERROR", "NAVIGATION_NETWORK_ERROR", 1) + "): " + message
 	}

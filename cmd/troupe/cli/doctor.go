@@ -16,6 +16,7 @@ import (
 	"github.com/troupe-project/troupe/cmd/troupe/link"
 	"github.com/troupe-project/troupe/cmd/troupe/model"
 	"github.com/troupe-project/troupe/httpapi/api"
+	"github.com/troupe-project/troupe/httpapi/web"
 	"github.com/troupe-project/troupe/internal/build"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/redact"
@@ -35,6 +36,7 @@ var checks = []check{
 	{name: "server", try: checkServer},
 	{name: "browser", try: checkBrowser},
 	{name: "terminal", try: checkTerminal},
+	{name: "pages", optional: true, try: checkPages},
 	{name: "displays", optional: true, try: checkDisplays},
 	{name: "model", optional: true, try: checkModel},
 }
@@ -90,7 +92,7 @@ func checkBrowser(ctx context.Context, s *drive.Session) (string, error) {
 		return "", err
 	}
 	id, _ := strconv.Atoi(string(meta.BrowserID))
-	defer tidy(s, api.Stop, id, msg.Stop{})
+	defer link.Tidy(s.Server, api.Stop, id, msg.Stop{})
 	_, err = link.Call(ctx, s.Server, api.Browse, id, msg.Browse{URL: "data:text/html,<title>doctor</title>"})
 	return fmt.Sprintf("%s %s (%s) loads a page", meta.BrowserName, meta.BrowserFullVersion, meta.BrowserExecutablePath), err
 }
@@ -100,12 +102,16 @@ func checkTerminal(ctx context.Context, s *drive.Session) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer tidy(s, api.DeleteTerminal, id, msg.DeleteTerminal{TerminalID: id})
+	defer link.Tidy(s.Server, api.DeleteTerminal, id, msg.DeleteTerminal{TerminalID: id})
 	ran, err := link.Call(ctx, s.Server, api.Execute, id, msg.Execute{Command: "true", Timeout: statusPatience.Seconds()})
 	if err == nil && (ran.CommandOutcome == nil || msg.Or(ran.ExitCode, 1) != 0) {
 		err = fault.Failed.New("a shell started, but `true` ended as %s; look at its start-up files with `troupe terminal attach`", ran.Status)
 	}
 	return "a shell runs a command", err
+}
+
+func checkPages(context.Context, *drive.Session) (string, error) {
+	return "this binary has the web terminal and the desktop page", web.CheckBundled()
 }
 
 func checkDisplays(_ context.Context, s *drive.Session) (string, error) {

@@ -149,7 +149,9 @@ func (f family) call(ctx context.Context, session *drive.Session, call invocatio
 			return drive.Result{}, err
 		}
 	}
-	return call.function.Call(context.WithValue(ctx, jsonKey{}, call.asJSON), session, arguments)
+	result, err := call.function.Call(context.WithValue(ctx, jsonKey{}, call.asJSON), session, arguments)
+	session.Note(result.Note)
+	return result, err
 }
 
 // jsonKey marks a context whose function prints nothing but its result.
@@ -159,10 +161,14 @@ func (f family) errUsage(function *drive.Function, err error) error {
 	return fault.Usage.New("%s: %w\nusage: troupe %s %s", function.Name, err, f.name, signature(function))
 }
 
+// otherNames are what other tools call some functions.
+var otherNames = map[string]string{"open": "go_to", "navigate": "go_to", "visit": "go_to", "evaluate": "eval", "list": "ls", "exec": "run"}
+
 func (f family) errUnknown(word string) error {
 	var near []string
+	letters := strings.NewReplacer("_", "", "-", "").Replace
 	for _, function := range f.functions {
-		if len(word) >= 3 && strings.Contains(function.Name, snakeCase(word)) {
+		if (len(word) >= 3 && strings.Contains(letters(function.Name), strings.ToLower(letters(word)))) || otherNames[word] == function.Name {
 			near = append(near, function.Name)
 		}
 	}

@@ -56,6 +56,7 @@ func mcpCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&session.Headless, "headless", false, "start the browser without a window")
+	command.Flags().BoolVar(&session.NoStealth, "no-stealth", false, "give the console uncaught errors, though pages can then tell that the browser is driven")
 	command.Flags().StringVar(&session.Engine, "engine", drive.AnyEngine, "auto, system, firefox, or the path of a Chromium build")
 	command.Flags().IntVar(&session.BrowserID, "browser-id", 0, "the instance to open tabs in")
 	return command

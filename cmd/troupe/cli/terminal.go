@@ -1,17 +1,13 @@
 package cli
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,13 +15,9 @@ import (
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
 	"github.com/troupe-project/troupe/cmd/troupe/link"
 	"github.com/troupe-project/troupe/httpapi/api"
-	"github.com/troupe-project/troupe/httpapi/client"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/pty/shell"
 )
-
-// tidyTimeout bounds the clearing up after a command.
-const tidyTimeout = 10 * time.Second
 
 func terminalCommand() *cobra.Command {
 	run := drive.Define("run", "Run a command, stream its output, and exit with its code.", runCommand).WithoutDeadline()
@@ -76,6 +68,10 @@ func shellText(command []string) string {
 }
 
 func runCommand(s *drive.Session, ctx context.Context, a runOptions) (drive.Result, error) {
+	// A program's name has a space only as part of a path.
+	if start, _, spaced := strings.Cut(a.Command[0], " "); spaced && len(a.Command) > 1 && !strings.Contains(start, "/") {
+		return drive.Result{}, fault.Usage.New("%.60q is followed by more words; put run's own flags before the command, and all shell text in one argument", a.Command[0])
+	}
 	ctx, stop := untilSignal(ctx)
 	defer stop()
 	// A reader that has left must end the command, and not only this process.
@@ -86,10 +82,10 @@ func runCommand(s *drive.Session, ctx context.Context, a runOptions) (drive.Resu
 		return drive.Result{}, err
 	}
 	if throwaway {
-		defer tidy(s, api.DeleteTerminal, id, msg.DeleteTerminal{TerminalID: id})
+		defer link.Tidy(s.Server, api.DeleteTerminal, id, msg.DeleteTerminal{TerminalID: id})
 	}
 	asJSON := ctx.Value(jsonKey{}) == true
-	request := msg.Execute{Command: shellText(a.Command), Wait: new(false), Timeout: a.Seconds, Cwd: a.folder(s), Env: a.Env, ANSI: isTerminal(os.Stdout) && !asJSON}
+	request := msg.Execute{Command: shellText(a.Command), Timeout: a.Seconds, Cwd: a.folder(s), Env: a.Env, ANSI: isTerminal(os.Stdout) && !asJSON}
 	// A kept terminal takes its input from send and attach.
 	if throwaway && s.Server.IsLocal() && !isTerminal(os.Stdin) {
 		pipe, remove, err := pipeStdin(s.Server.Home.Path())
@@ -99,15 +95,13 @@ func runCommand(s *drive.Session, ctx context.Context, a runOptions) (drive.Resu
 		defer remove()
 		request.Command = "eval " + shell.Quote(request.Command) + " < " + shell.Quote(pipe)
 	}
-	queued, err := link.Call(ctx, s.Server, api.Execute, id, request)
-	if err != nil {
-		return drive.Result{}, err
+	output := printOutput
+	if asJSON {
+		output = func(msg.CommandOutput) error { return nil }
 	}
-	var command msg.CommandRef
-	command.CommandID, _ = strconv.ParseInt(string(queued.CommandID), 10, 64)
-	ran, err := follow(ctx, s, id, command, !asJSON)
-	if err != nil || ran.TimedOut {
-		tidy(s, api.AbortCommand, id, msg.AbortCommand{CommandRef: command})
+	ran, command, err := s.Run(ctx, id, request, output)
+	if err == nil && ran.TimedOut {
+		link.Tidy(s.Server, api.AbortCommand, id, msg.AbortCommand{CommandRef: command})
 	}
 	if ctx.Err() != nil {
 		return drive.Result{}, Exit(128 + syscall.SIGINT)
@@ -118,39 +112,15 @@ func runCommand(s *drive.Session, ctx context.Context, a runOptions) (drive.Resu
 	if err != nil {
 		return drive.Result{}, err
 	}
-	note(ran.Stderr)
-	return drive.Result{Answer: ran}, Exit(msg.Or(ran.ExitCode, 1))
+	return drive.Result{Note: ran.Stderr, Answer: ran}, Exit(msg.Or(ran.ExitCode, 1))
 }
 
-// tidy clears up as far as it can, even after a signal.
-func tidy[Request, Answer any](s *drive.Session, op api.Op[Request, Answer], id int, request Request) {
-	ctx, cancel := context.WithTimeout(context.Background(), tidyTimeout)
-	defer cancel()
-	_, _ = link.Call(ctx, s.Server, op, id, request)
-}
-
-// follow waits for a command's result, and with echo prints its output meanwhile.
-func follow(ctx context.Context, s *drive.Session, id int, command msg.CommandRef, echo bool) (ran msg.CommandResult, err error) {
-	err = s.Server.Do(ctx, func(ctx context.Context) error {
-		return client.Follow(ctx, s.Server.Client, api.StreamCommand, id, msg.StreamCommand{CommandRef: command}, func(name string, data []byte) error {
-			if name == "result" {
-				return json.Unmarshal(data, &ran)
-			}
-			var output msg.CommandOutput
-			if err := json.Unmarshal(data, &output); err != nil || !echo {
-				return err
-			}
-			if output.Skipped > 0 {
-				note(fmt.Sprintf("troupe: %d bytes of output came too fast, and are lost; redirect it to a file", output.Skipped))
-			}
-			if _, err := os.Stdout.WriteString(output.Text); err != nil {
-				return Exit(128 + syscall.SIGPIPE)
-			}
-			return nil
-		})
-	})
-	if ran.CommandOutcome == nil {
-		err = cmp.Or(err, error(fault.Failed.New("the server went away before the command ended; see `troupe terminal ls`")))
+func printOutput(output msg.CommandOutput) error {
+	if output.Skipped > 0 {
+		note(fmt.Sprintf("troupe: %d bytes of output came too fast, and are lost; redirect it to a file", output.Skipped))
 	}
-	return ran, err
+	if _, err := os.Stdout.WriteString(output.Text); err != nil {
+		return Exit(128 + syscall.SIGPIPE)
+	}
+	return nil
 }

@@ -105,7 +105,7 @@ func (s *Session) saveState(ctx context.Context, a statePath) (Result, error) {
 }
 
 type downloadOptions struct {
-	ID   string `json:"id" rule:"required,min=1" doc:"As the click that started it printed."`
+	ID   string `json:"id" rule:"required,min=1" doc:"As list_downloads, or the click that started it, printed."`
 	Path string `json:"path" rule:"required,min=1"`
 }
 

@@ -48,6 +48,8 @@ type Function struct {
 // Result is what a function has to show.
 type Result struct {
 	Text string
+	// Note is a remark on the text, which a script's output must not hold.
+	Note string
 	// Answer is the API's answer, or what stands for it.
 	Answer any
 	// Image is a JPEG for a model to look at.

@@ -57,6 +57,7 @@ var BrowserFunctions = []*Function{
 	Define("switch_page", "Work in another page from now on, such as a popup.", (*Session).switchPage),
 	Define("cookies", "List the page's cookies.", (*Session).cookies),
 	Define("save_state", "Save cookies and local storage, in Playwright's format.", (*Session).saveState).withFiles(),
+	Define("list_downloads", "List what the pages have downloaded: id, state, bytes and name.", (*Session).listDownloads),
 	Define("save_download", "Save a file that the page has downloaded.", (*Session).saveDownload).withFiles(),
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -23,7 +24,11 @@ type destination struct {
 }
 
 func (s *Session) goTo(ctx context.Context, a destination) (Result, error) {
-	address, err := webAddress(a.URL, s.OpensFiles)
+	typed, err := s.pathAsURL(a.URL)
+	if err != nil {
+		return Result{}, err
+	}
+	address, err := webAddress(typed, s.OpensFiles)
 	if err != nil {
 		return Result{}, err
 	}
@@ -53,6 +58,19 @@ func arrived(at msg.Navigation, err error) (Result, error) {
 		text += fmt.Sprintf(", HTTP %d", status)
 	}
 	return Result{Text: text + describeDialogs(at.Dialogs), Answer: at}, err
+}
+
+// pathAsURL makes a file URL of a path like /tmp/a.html or ./a.html, and leaves other text alone.
+func (s *Session) pathAsURL(typed string) (string, error) {
+	first, rest, hasSlash := strings.Cut(typed, "/")
+	if !hasSlash || strings.Trim(first, ".") != "" || strings.HasPrefix(rest, "/") {
+		return typed, nil
+	}
+	if s.Deputy && !filepath.IsAbs(typed) {
+		return "", ErrCallerNeeded
+	}
+	path, err := filepath.Abs(typed)
+	return (&url.URL{Scheme: "file", Path: path}).String(), err
 }
 
 // webAddress completes what a person types in an address bar, and refuses what cannot load.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -31,10 +30,7 @@ func (s *Session) evaluate(ctx context.Context, script string, world web.World) 
 	if value := gjson.Parse(text); value.Type == gjson.String {
 		text = value.Str
 	}
-	if dialogs := describeDialogs(answer.Dialogs); dialogs != "" {
-		s.Note(strings.TrimSpace(dialogs))
-	}
-	return Result{Text: text, Answer: answer}, err
+	return Result{Text: text, Note: strings.TrimSpace(describeDialogs(answer.Dialogs)), Answer: answer}, err
 }
 
 type script struct {
@@ -68,7 +64,7 @@ func (s *Session) links(ctx context.Context, a linkFilter) (Result, error) {
 			links = append(links, link.Str)
 		}
 	}
-	return Result{Text: strings.Join(links, "\n"), Answer: links}, err
+	return Result{Text: strings.Join(links, "\n"), Note: found.Note, Answer: links}, err
 }
 
 type textOptions struct {
@@ -92,9 +88,6 @@ func (s *Session) html(ctx context.Context, _ None) (Result, error) {
 	return Result{Text: string(content.Bytes)}, err
 }
 
-// snapshotChars leaves room in a tool's result for the lines around a snapshot.
-const snapshotChars = maxToolChars - 2000
-
 type snapshotOptions struct {
 	Interactive bool   `json:"interactive" doc:"Show only what can be clicked or typed in."`
 	Search      string `json:"search" doc:"Show only the lines with this text, with their surroundings."`
@@ -104,12 +97,15 @@ type snapshotOptions struct {
 }
 
 func (s *Session) snapshot(ctx context.Context, a snapshotOptions) (Result, error) {
-	options := web.SnapshotOptions{Interactive: a.Interactive, Search: a.Search, IncludeURLs: a.URLs, Offset: a.Offset, MaxChars: snapshotChars}
+	options := web.SnapshotOptions{Interactive: a.Interactive, Search: a.Search, IncludeURLs: a.URLs, Offset: a.Offset, MaxChars: bodyChars}
 	if a.Selector != "" {
 		options.Target = &web.Target{Selector: a.Selector}
 	}
 	page, err := call(ctx, s, api.Snapshot, msg.TakeSnapshot{SnapshotOptions: options, InLoop: s.inLoop()})
 	text := fmt.Sprintf("# %.200q %.500s\n%s", page.Title, page.URL, strings.TrimSuffix(page.Text, "\n"))
+	if page.Text == "" && a.Search != "" {
+		text += fmt.Sprintf("# No line has the text %q.", a.Search)
+	}
 	if page.NextOffset > 0 {
 		text += fmt.Sprintf("\n# Cut here. Read on with offset=%d, or narrow it with search.", page.NextOffset)
 	}
@@ -208,56 +204,4 @@ func JSON(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return strings.TrimSuffix(line.String(), "\n")
-}
-
-type cookieOptions struct {
-	All bool `json:"all" doc:"Those of every site, and not only the page's."`
-	Raw bool `json:"raw" doc:"Show their values."`
-}
-
-func (s *Session) cookies(ctx context.Context, a cookieOptions) (Result, error) {
-	request := msg.GetCookies{AutoStart: running()}
-	if !a.All {
-		page, err := s.currentURL(ctx, None{})
-		if err != nil {
-			return Result{}, err
-		}
-		request.URL = new(msg.Address(page.Text))
-	}
-	list, err := call(ctx, s, api.GetCookies, request)
-	lines := make([]string, len(list.Cookies))
-	for i, cookie := range list.Cookies {
-		if !a.Raw {
-			cookie.Value = fmt.Sprintf("<%d bytes>", len(cookie.Value))
-		}
-		lines[i] = fmt.Sprintf("%s\t%s\t%s=%s", cookie.Domain, cookie.Path, cookie.Name, cookie.Value)
-	}
-	return Result{Text: strings.Join(lines, "\n"), Answer: list}, err
-}
-
-func (s *Session) console(ctx context.Context, _ None) (Result, error) {
-	const newest = 200
-	id, err := s.tabID(ctx)
-	if err != nil {
-		return Result{}, err
-	}
-	log, err := call(ctx, s, api.Console, msg.GetConsole{LogQuery: msg.LogQuery{TabID: id}, AutoStart: running()})
-	var lines []string
-	for _, line := range log.Logs[max(0, len(log.Logs)-newest):] {
-		lines = append(lines, line.Type+": "+line.Text)
-	}
-	if older := len(log.Logs) - newest; older > 0 {
-		lines = slices.Insert(lines, 0, fmt.Sprintf("(%d older lines are left out)", older))
-	}
-	if log.Reason != "" {
-		s.Note("Note: " + log.Reason)
-	}
-	return Result{Text: strings.Join(lines, "\n"), Answer: log}, err
-}
-
-// tabID is the number of the session's tab, if the session may use it.
-func (s *Session) tabID(ctx context.Context) (int, error) {
-	committed := web.Condition{Kind: web.LoadCondition, State: string(web.Committed)}
-	done, err := call(ctx, s, api.Wait, msg.Wait{Condition: committed, InLoop: s.inLoop()})
-	return done.TabID, err
 }

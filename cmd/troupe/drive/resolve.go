@@ -11,6 +11,7 @@ import (
 	"github.com/troupe-project/troupe/cmd/troupe/match"
 	"github.com/troupe-project/troupe/cmd/troupe/model"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/redact"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -99,7 +100,7 @@ func (s *Session) searchOnce(ctx context.Context, description, action string) (f
 	query := web.Query{Limit: new(maxElements), MaxChars: nameChars, Attributes: match.Attributes}
 	listed, err := s.query(ctx, query)
 	if err == nil && listed.Count > len(listed.Elements) {
-		err = fault.Unclear.New("the page has over %d controls, too many to match words against; use a ref from a snapshot, or css=SELECTOR", maxElements)
+		err = fault.Unclear.New("the page has over %d controls, too many to match words against; use a ref from a snapshot with search, or css=SELECTOR", maxElements)
 	}
 	controls := slices.DeleteFunc(listed.Elements, func(e web.Element) bool { return !suits(e, action) })
 	found := findings{match.Controls(description, controls), controls, listed.SnapshotID}
@@ -139,7 +140,7 @@ func suits(e web.Element, action string) bool {
 func (f findings) errUnclear(description string) error {
 	problem, candidates := fmt.Sprintf("%q fits %d elements", description, len(f.matches)), f.matches
 	if len(f.matches) == 0 {
-		problem, candidates = fmt.Sprintf("%q fits no element", description), match.Nearest(description, f.controls)
+		problem, candidates = fmt.Sprintf("%q fits no element", description), match.Nearest(description, f.controls, maxCandidates)
 	}
 	if len(candidates) == 0 {
 		return fault.Unclear.New("%s, so nothing was done; take a snapshot to see the page", problem)
@@ -147,6 +148,9 @@ func (f findings) errUnclear(description string) error {
 	var list strings.Builder
 	for _, candidate := range candidates[:min(len(candidates), maxCandidates)] {
 		fmt.Fprintf(&list, "\n  %s  %s", candidate.Ref, match.Label(candidate))
+		if href := candidate.Attributes["href"]; href != nil {
+			fmt.Fprintf(&list, " to %.100q", redact.URL(*href))
+		}
 	}
 	if more := len(candidates) - maxCandidates; more > 0 {
 		fmt.Fprintf(&list, "\n  and %d more, which a snapshot shows", more)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cmd/troupe/link"
@@ -21,14 +20,14 @@ type Session struct {
 	// Tab is the named tab to work in. Without one, the caller has a tab of its own.
 	Tab string
 	Who string
-	// Engine and Headless say how a browser is started. Engine is as --engine takes it.
-	Engine   string
-	Headless bool
+	// These say how a browser is started. Engine is as --engine takes it.
+	Engine              string
+	Headless, NoStealth bool
 	// OpensFiles lets file URLs be loaded, which is for a person and never for a model.
 	OpensFiles bool
 	// Model is asked about a description that is unclear. It may be nil, or fail with NoModel.
 	Model func() (*model.Model, error)
-	// Note takes remarks that are no part of a result.
+	// Note takes remarks on work in progress.
 	Note func(text string)
 	// Shell is the caller's own terminal, if it may have one.
 	Shell *OwnShell
@@ -42,12 +41,6 @@ type Session struct {
 
 // ErrCallerNeeded says that a function has done nothing, and needs its caller's environment or files.
 var ErrCallerNeeded = errors.New("only the caller's own process can do this")
-
-// OwnShell remembers a caller's terminal from one call to the next.
-type OwnShell struct {
-	mu sync.Mutex
-	id int
-}
 
 // TabName is the tab that the session works in. Callers with different names
 // have different tabs, so none of them ever lands on another's page.

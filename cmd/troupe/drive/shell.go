@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cmd/troupe/link"
@@ -22,7 +22,7 @@ import (
 var (
 	RunInShell = Define("run", "Run a command in your shell, which keeps its folder and variables between calls, and give its output and exit code.", (*Session).runInShell)
 	ListShells = Define("ls", "List the terminals.", (*Session).listShells)
-	SendKeys   = Define("send", "Type text or press keys in a terminal, as for an interactive program.", (*Session).send)
+	SendKeys   = Define("send", "Type text or press keys in a terminal, as for an interactive program. Over MCP, gives the screen after that.", (*Session).send)
 	ReadScreen = Define("screen", "Read what a terminal shows.", (*Session).screen)
 	KillShell  = Define("kill", "End a terminal's shell, and all that runs in it.", (*Session).kill)
 )
@@ -51,7 +51,7 @@ func (s *Session) FreeShell(ctx context.Context) (int, error) {
 // OpenShell makes sure that a terminal has a shell, and starts the server if need
 // be. A new shell on this machine starts in the caller's folder.
 func (s *Session) OpenShell(ctx context.Context, id int, options msg.SessionOptions) (int, error) {
-	if s.Server.IsLocal() && options.Cwd == "" {
+	if s.Server.IsLocal() && !s.Server.IsOwn() && options.Cwd == "" {
 		options.Cwd, _ = os.Getwd()
 	}
 	var created msg.TerminalCreated
@@ -62,6 +62,22 @@ func (s *Session) OpenShell(ctx context.Context, id int, options msg.SessionOpti
 	id, _ = strconv.Atoi(string(created.TerminalID))
 	return id, err
 }
+
+// OwnShell remembers a caller's terminal from one call to the next.
+type OwnShell struct {
+	mu sync.Mutex
+	id int
+}
+
+func (o *OwnShell) forget() (id int) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	id, o.id = o.id, 0
+	return id
+}
+
+// modelScreen is the size of a terminal that a model reads.
+var modelScreen = msg.SessionOptions{Cols: 120, Rows: 40}
 
 // WhichShell names a terminal.
 type WhichShell struct {
@@ -80,7 +96,7 @@ func (s *Session) shell(ctx context.Context, which WhichShell) (id int, err erro
 	defer s.Shell.mu.Unlock()
 	if s.Shell.id == 0 {
 		if id, err = s.FreeShell(ctx); err == nil {
-			s.Shell.id, err = s.OpenShell(ctx, id, msg.SessionOptions{Cols: 120, Rows: 40})
+			s.Shell.id, err = s.OpenShell(ctx, id, modelScreen)
 		}
 	}
 	return s.Shell.id, err
@@ -95,49 +111,10 @@ func callShell[Request, Answer any](ctx context.Context, s *Session, op api.Op[R
 	return answer, err
 }
 
-type shellCommand struct {
-	Command string `json:"command" rule:"required,min=1"`
-	Timeout
-	WhichShell
-}
-
-func (s *Session) runInShell(ctx context.Context, a shellCommand) (Result, error) {
-	id, err := s.shell(ctx, a.WhichShell)
-	if err != nil {
-		return Result{}, err
-	}
-	request := msg.Execute{Command: a.Command, Timeout: a.Seconds}
-	ran, err := callShell(ctx, s, api.Execute, id, request)
-	if fault.NothingOpen.Is(err) {
-		// The shell has ended, and its server with it.
-		if _, err = s.OpenShell(ctx, id, msg.SessionOptions{}); err == nil {
-			ran, err = callShell(ctx, s, api.Execute, id, request)
-		}
-	}
-	if err != nil || ran.CommandOutcome == nil {
-		return Result{Text: ran.Message}, err
-	}
-	ending := fmt.Sprintf("[exit code %d]", msg.Or(ran.ExitCode, 0))
-	switch {
-	case ran.TimedOut && ran.Started:
-		ending = fmt.Sprintf("[still running after %gs: read the screen, or send ctrl+c]", a.Seconds)
-	case ran.ExitCode == nil || ran.Stderr != "":
-		ending = fmt.Sprintf("[%s] %s", ran.Status, ran.Stderr)
-	}
-	// Of a long output, the end tells the most.
-	const kept = maxToolChars - 2000
-	output := ran.Stdout
-	if over := utf8.RuneCountInString(output) - kept; over > 0 {
-		_, output = cutAt(output, over)
-		output = fmt.Sprintf("[the first %d characters are left out]\n%s", over, output)
-	}
-	return Result{Text: strings.TrimPrefix(strings.TrimSuffix(output, "\n")+"\n"+ending, "\n"), Answer: ran}, nil
-}
-
 func (s *Session) listShells(ctx context.Context, _ None) (Result, error) {
 	shells, err := s.shells(ctx)
 	if len(shells) == 0 && err == nil {
-		s.Note("No terminal is open")
+		return Result{Note: "No terminal is open", Answer: shells}, nil
 	}
 	var text strings.Builder
 	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
@@ -170,7 +147,16 @@ func (s *Session) send(ctx context.Context, a keystrokes) (result Result, err er
 	if err == nil && len(a.Keys) > 0 {
 		result.Answer, err = callShell(ctx, s, api.PressKeys, id, msg.PressKeys{Keys: a.Keys})
 	}
-	return result, err
+	if err != nil || s.Shell == nil {
+		return result, err
+	}
+	// A model would spend its next turn on asking for the screen.
+	settled, err := callShell(ctx, s, api.AwaitScreen, id, msg.AwaitScreen{DebounceMs: 200, TimeoutMs: 2000})
+	return Result{Text: shown(settled.Snapshot)}, err
+}
+
+func shown(screen msg.Screen) string {
+	return strings.TrimRight(strings.Join(screen.Lines, "\n"), " \n")
 }
 
 type screenOptions struct {
@@ -184,7 +170,6 @@ func (s *Session) screen(ctx context.Context, a screenOptions) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	shown := func(screen msg.Screen) string { return strings.TrimRight(strings.Join(screen.Lines, "\n"), " \n") }
 	if a.Pattern == "" {
 		screen, err := callShell(ctx, s, api.ReadScreen, id, msg.ReadScreen{})
 		return Result{Text: shown(screen), Answer: screen}, err
@@ -197,31 +182,22 @@ func (s *Session) screen(ctx context.Context, a screenOptions) (Result, error) {
 }
 
 func (s *Session) kill(ctx context.Context, a WhichShell) (Result, error) {
+	if s.Shell != nil && a.Terminal == 0 {
+		if a.Terminal = s.Shell.forget(); a.Terminal == 0 {
+			return Result{Text: "You have no shell to end"}, nil
+		}
+	}
 	id, err := s.shell(ctx, a)
 	if err != nil {
 		return Result{}, err
 	}
 	done, err := callShell(ctx, s, api.DeleteTerminal, id, msg.DeleteTerminal{TerminalID: id})
-	if s.Shell != nil && a.Terminal == 0 {
-		s.Shell.forget()
-	}
 	return Result{Text: fmt.Sprintf("Ended terminal %d", id), Answer: done}, err
-}
-
-func (o *OwnShell) forget() (id int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	id, o.id = o.id, 0
-	return id
 }
 
 // Leave gives up the caller's own shell and tab. With tidy, a browser that nobody else uses is stopped.
 func (s *Session) Leave(ctx context.Context, tidy bool) error {
-	var failures []error
-	if id := s.Shell.forget(); id != 0 {
-		_, err := s.kill(ctx, WhichShell{id})
-		failures = append(failures, err)
-	}
+	_, killing := s.kill(ctx, WhichShell{})
 	tabs, err := s.Tabs(ctx)
 	switch own := slices.IndexFunc(tabs, s.isOwn); {
 	case own >= 0 && len(tabs) == 1 && tidy:
@@ -229,5 +205,5 @@ func (s *Session) Leave(ctx context.Context, tidy bool) error {
 	case own >= 0:
 		_, err = s.CloseTab(ctx)
 	}
-	return errors.Join(slices.DeleteFunc(append(failures, err), fault.NothingOpen.Is)...)
+	return errors.Join(slices.DeleteFunc([]error{killing, err}, fault.NothingOpen.Is)...)
 }

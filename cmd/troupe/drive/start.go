@@ -60,18 +60,21 @@ func EngineOf(meta msg.Metadata) string {
 // CheckRunning compares a running browser, if there is one, with the engine and
 // the mode that the session asks for.
 func (s *Session) CheckRunning(ctx context.Context) error {
-	if s.Engine == AnyEngine && !s.Headless {
+	if s.Engine == AnyEngine && !s.Headless && !s.NoStealth {
 		return nil
 	}
 	meta, err := s.Describe(ctx)
 	if fault.NothingOpen.Is(err) {
 		return nil
 	}
-	if err == nil && s.Headless && !meta.Headless {
-		s.Note("Note: --headless has no effect, since the browser already shows a window; `troupe browser close` first to switch")
-	}
 	if err != nil {
 		return err
+	}
+	if s.Headless && !meta.Headless {
+		s.Note("Note: --headless has no effect, since the browser already shows a window; `troupe browser close` first to switch")
+	}
+	if s.NoStealth && meta.Stealth {
+		s.Note("Note: --no-stealth has no effect, since the browser is already running; `troupe browser close` first to switch")
 	}
 	return s.checkEngine(meta)
 }
@@ -109,6 +112,9 @@ func (s *Session) Start(ctx context.Context) error {
 
 func (s *Session) startOptions() msg.StartOptions {
 	options := msg.StartOptions{Profile: "default", ShowBrowser: new(false)}
+	if s.NoStealth {
+		options.Stealth = new(false)
+	}
 	if s.BrowserID != 0 {
 		options.Profile = msg.BrowserKind.Label(s.BrowserID)
 	}
@@ -119,7 +125,7 @@ func (s *Session) startOptions() msg.StartOptions {
 		hash := sha256.Sum256([]byte(s.Engine))
 		options.ExecutablePath, options.Profile = s.Engine, fmt.Sprintf("%s%s%x", options.Profile, buildMark, hash[:4])
 	}
-	if s.Server.IsLocal() && !s.Headless && HasDesktop() {
+	if s.Server.IsLocal() && !s.Headless && hasDesktop() {
 		options.ShowBrowser, options.NoViewport, options.HostDesktop = new(true), new(true), map[string]string{}
 		for _, name := range msg.DesktopVariables {
 			if value := os.Getenv(name); value != "" {
@@ -130,8 +136,8 @@ func (s *Session) startOptions() msg.StartOptions {
 	return options
 }
 
-// HasDesktop reports whether this process could show a window.
-func HasDesktop() bool {
+// hasDesktop reports whether this process could show a window.
+func hasDesktop() bool {
 	if runtime.GOOS == "darwin" {
 		return os.Getenv("SSH_CONNECTION") == ""
 	}

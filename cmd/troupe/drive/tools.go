@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -15,6 +16,8 @@ import (
 const (
 	maxToolChars = 30_000
 	maxToolImage = 1 << 20
+	// bodyChars leaves room for the lines around a snapshot or an output.
+	bodyChars = maxToolChars - 2000
 )
 
 // PageTools are the functions that any model may use, and then those of more
@@ -41,8 +44,20 @@ func (s *Session) look(ctx context.Context, _ None) (Result, error) {
 	return Result{}, fault.Failed.New("the viewport is too large for a picture of %d bytes; take a snapshot", maxToolImage)
 }
 
-// Bounded cuts a result's text to what a model is given, and says so.
-func Bounded(text string) string {
+// ForModel is the text that tells a model of a result, or of the failure to get one.
+func ForModel(result Result, err error) string {
+	if err != nil {
+		return bounded(err.Error())
+	}
+	text := cmp.Or(bounded(result.Text), "(no output)")
+	if result.Note != "" {
+		text += fmt.Sprintf("\n%.2000s", result.Note)
+	}
+	return text
+}
+
+// bounded cuts a text to what a model is given, and says so.
+func bounded(text string) string {
 	kept, rest := cutAt(text, maxToolChars)
 	if rest == "" {
 		return text

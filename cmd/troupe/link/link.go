@@ -27,6 +27,7 @@ const (
 	// answers, and gives up after pulsePatience of silence.
 	pulseInterval = 10 * time.Second
 	pulsePatience = 20 * time.Second
+	tidyTimeout   = 10 * time.Second
 )
 
 // Server is a server to call.
@@ -73,6 +74,9 @@ func Own(dir home.Dir) *Server {
 // IsLocal reports whether the server is reached over its Unix socket.
 func (s *Server) IsLocal() bool { return s.Home != "" }
 
+// IsOwn reports whether the server is this process.
+func (s *Server) IsOwn() bool { return s.pinned == os.Getpid() }
+
 // Call runs an operation. It fails with NoServer if no local server is running,
 // and with NotAnswering if the server is frozen.
 func Call[Request, Answer any](ctx context.Context, s *Server, op api.Op[Request, Answer], id int, request Request) (answer Answer, err error) {
@@ -81,6 +85,13 @@ func Call[Request, Answer any](ctx context.Context, s *Server, op api.Op[Request
 		return err
 	})
 	return answer, err
+}
+
+// Tidy is Call for clearing up: it does what it can, even after a signal.
+func Tidy[Request, Answer any](s *Server, op api.Op[Request, Answer], id int, request Request) {
+	ctx, cancel := context.WithTimeout(context.Background(), tidyTimeout)
+	defer cancel()
+	_, _ = Call(ctx, s, op, id, request)
 }
 
 // Do is Call for any use of the client.
@@ -134,7 +145,7 @@ func (s *Server) explain(err error) error {
 		return err
 	case !s.IsLocal():
 		return fault.Unavailable.New("the server at %s gave no answer (%w); check TROUPE_URL, and that it is running", s.URL, failure.Err)
-	case absent && s.pinned != 0 && s.pinned != os.Getpid():
+	case absent && s.pinned != 0 && !s.IsOwn():
 		return s.errUnpinned()
 	case absent:
 		return s.errNoServer()

@@ -114,20 +114,27 @@ func attribute(e web.Element, name string) string {
 	return ""
 }
 
-// Nearest orders controls by how much they share with a description that fits none.
-func Nearest(text string, controls []web.Element) []web.Element {
+// Nearest returns the controls that may be meant by a description that fits none:
+// those that share words with it, the likeliest first, or else all of its role, if those are few.
+func Nearest(text string, controls []web.Element, few int) []web.Element {
+	const forRole, forWord = 1, 2
 	d, scores := withRole(text, withoutArticle(wordsOf(text))), map[string]int{}
 	for _, e := range controls {
 		for _, word := range wordsOf(e.Name) {
 			if slices.Contains(d.words, word) {
-				scores[e.Ref] += 2
+				scores[e.Ref] += forWord
 			}
 		}
-		if slices.Contains(d.roles, e.Role) {
-			scores[e.Ref]++
+		if d.roles == nil || slices.Contains(d.roles, e.Role) {
+			scores[e.Ref] += forRole
 		}
 	}
-	return slices.SortedStableFunc(slices.Values(controls), func(a, b web.Element) int { return scores[b.Ref] - scores[a.Ref] })
+	near := where(controls, func(e web.Element) bool { return scores[e.Ref] >= forWord })
+	slices.SortStableFunc(near, func(a, b web.Element) int { return scores[b.Ref] - scores[a.Ref] })
+	if ofRole := where(controls, func(e web.Element) bool { return scores[e.Ref] == forRole }); len(near)+len(ofRole) <= few {
+		return append(near, ofRole...)
+	}
+	return near
 }
 
 // Label names an element in a message.

@@ -46,6 +46,16 @@ func TestWhatADescriptionFits(t *testing.T) {
 	}
 }
 
+func TestCandidatesHaveSomethingInCommonWithTheDescription(t *testing.T) {
+	for description, want := range map[string]string{"the pricing plans button": "e3 e1 e2", "the phone field": "e7 e8 e9 e10", "the blue button": ""} {
+		var refs []string
+		for _, e := range Nearest(description, page(), 5) {
+			refs = append(refs, e.Ref)
+		}
+		assert.Equal(t, want, strings.Join(refs, " "), description)
+	}
+}
+
 func TestOnlyCSSLooksLikeASelector(t *testing.T) {
 	for text, want := range map[string]bool{
 		"#save": true, ".row > a": true, "input[name=q]": true, "button.primary": true, "Node.js docs": false, "Save.": false, "v1.2": false, "#1": false,

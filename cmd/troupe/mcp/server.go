@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -40,50 +41,42 @@ type server struct {
 	options Options
 	// stdio says that the one client runs this process, so that the files here are its own.
 	stdio bool
-	// hangUps has the context of each HTTP request that is being answered.
-	hangUps sync.Map
+	// life ends all calls.
+	life context.Context
+	// exchanges are found by their requestHeader.
+	exchanges sync.Map
 
 	mu      sync.Mutex
-	clients map[*sdk.ServerSession]drive.Session
-	leaving sync.WaitGroup
+	clients map[*sdk.ServerSession]guest
 }
 
-func newServer(options Options, stdio bool) *server {
-	s := &server{options: options, stdio: stdio, clients: map[*sdk.ServerSession]drive.Session{}}
+// guest is a client that has called a tool.
+type guest struct {
+	session drive.Session
+	left    chan struct{}
+}
+
+func newServer(life context.Context, options Options, stdio bool) *server {
+	s := &server{life: life, options: options, stdio: stdio, clients: map[*sdk.ServerSession]guest{}}
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: "troupe", Version: build.Version()}, &sdk.ServerOptions{
 		Instructions: instructions,
 		// The tools never change, so no client need keep a stream open to hear of it.
 		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}},
 	})
-	if options.Browser {
+	return s
+}
+
+func (s *server) offerTools() {
+	if s.options.Browser {
 		tools := drive.PageTools("eval", "get_console_logs")
-		if stdio {
+		if s.stdio {
 			tools = append(tools, drive.Named(drive.BrowserFunctions, "upload_file"))
 		}
 		s.offer("browser_", tools...)
 	}
-	if options.Terminal {
+	if s.options.Terminal {
 		s.offer("terminal_", drive.RunInShell, drive.SendKeys, drive.ReadScreen, drive.KillShell)
 	}
-	return s
-}
-
-// ServeStdio serves one client on the standard streams, until it leaves or ctx ends.
-func ServeStdio(ctx context.Context, options Options) error {
-	s := newServer(options, true)
-	defer s.leaving.Wait()
-	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
-		return func(request context.Context, method string, message sdk.Request) (sdk.Result, error) {
-			request, cancel := context.WithCancel(request)
-			defer cancel()
-			defer context.AfterFunc(ctx, cancel)()
-			return next(request, method, message)
-		}
-	})
-	if err := s.Run(ctx, &sdk.StdioTransport{}); ctx.Err() == nil {
-		return err
-	}
-	return nil
 }
 
 func (s *server) offer(prefix string, functions ...*drive.Function) {
@@ -105,18 +98,21 @@ func (s *server) call(ctx context.Context, function *drive.Function, request *sd
 			answer = answerOf(drive.Result{}, fault.Internal.New("troupe failed inside (%v); please report it", reason))
 		}
 	}()
-	ctx, cancel := s.untilHangUp(ctx, request)
+	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	defer context.AfterFunc(s.life, cancel)()
+	if s.stdio {
+		defer reportProgress(ctx, request)()
+	} else {
+		s.cancelWithExchange(request, cancel)
+	}
 	session := s.sessionOf(request.Session)
 	return answerOf(function.CallWithJSON(ctx, &session, request.Params.Arguments))
 }
 
 func answerOf(result drive.Result, err error) *sdk.CallToolResult {
-	if err != nil {
-		return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: drive.Bounded(err.Error())}}}
-	}
-	answer := &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: cmp.Or(drive.Bounded(result.Text), "(no output)")}}}
-	if result.Image != nil {
+	answer := &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: drive.ForModel(result, err)}}}
+	if err == nil && result.Image != nil {
 		answer.Content = append(answer.Content, &sdk.ImageContent{Data: result.Image, MIMEType: "image/jpeg"})
 	}
 	return answer
@@ -126,24 +122,40 @@ func answerOf(result drive.Result, err error) *sdk.CallToolResult {
 func (s *server) sessionOf(client *sdk.ServerSession) drive.Session {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	session, known := s.clients[client]
+	own, known := s.clients[client]
 	if known {
-		return session
+		return own.session
 	}
-	session = s.options.Session
+	session := s.options.Session
 	session.Who = fmt.Sprintf("%.100s-%s", cmp.Or(session.Who, "mcp"), strings.ToLower(rand.Text()[:8]))
 	session.Shell, session.Note = &drive.OwnShell{}, func(text string) { slog.Debug(text) }
-	s.clients[client] = session
-	s.leaving.Go(func() {
+	own = guest{session, make(chan struct{})}
+	s.clients[client] = own
+	go func() {
+		defer close(own.left)
+		defer s.forget(client)
 		_ = client.Wait()
-		s.mu.Lock()
-		delete(s.clients, client)
-		s.mu.Unlock()
 		ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 		defer cancel()
 		if err := session.Leave(ctx, s.stdio && session.BrowserID == 0); err != nil {
 			slog.Debug("clearing up after an MCP client", "error", err)
 		}
-	})
+	}()
 	return session
+}
+
+func (s *server) forget(client *sdk.ServerSession) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.clients, client)
+}
+
+// awaitLeaving returns once the present clients have left, and been cleared up after.
+func (s *server) awaitLeaving() {
+	s.mu.Lock()
+	guests := slices.Collect(maps.Values(s.clients))
+	s.mu.Unlock()
+	for _, g := range guests {
+		<-g.left
+	}
 }

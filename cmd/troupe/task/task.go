@@ -102,9 +102,9 @@ func (a *agent) follow(ctx context.Context, step int, reply model.Reply) error {
 			if errors.Is(err, errGaveUp) || fault.TabClaimed.Is(err) || fault.NotAnswering.Is(err) || fault.BrowserLaunch.Is(err) {
 				return err
 			}
-			if text, failed = drive.Fence(drive.Bounded(result.Text)), err != nil; failed {
+			if text, failed = drive.Fence(drive.ForModel(result, err)), err != nil; failed {
 				a.session.Note(fmt.Sprintf("    failed: %.200s", strings.SplitN(err.Error(), "\n", 2)[0]))
-				text = "The call failed.\n" + drive.Fence(drive.Bounded(err.Error()))
+				text = "The call failed.\n" + text
 			} else if result.Image != nil {
 				image = result.Image
 			}
