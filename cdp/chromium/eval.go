@@ -48,7 +48,7 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	switch {
 	case err == nil:
 		if !p.titleIsWatched() && strings.Contains(script, "title") {
-			p.readTitle(ctx)
+			_ = p.readTitle(ctx)
 		}
 		return evaluate.Decode(answer.Get("value").Str)
 	case ctx.Err() != nil:

@@ -126,10 +126,12 @@ func (p *page) step(ctx context.Context, steps int) error {
 // arrive waits for the top document to load. If a script replaces it first, that is the one awaited.
 func (p *page) arrive(ctx context.Context, j *pagestate.Journey, until web.LoadState) (driver.Arrival, error) {
 	state, err := p.state.Await(ctx, func(s driver.State) bool { return s.Load.Reached(until) })
+	if err == nil {
+		err = p.readTitle(ctx)
+	}
 	if err != nil {
 		return driver.Arrival{}, err
 	}
-	p.readTitle(ctx)
 	if now, _ := p.state.State(); now.Document == state.Document {
 		state = now
 	}

@@ -45,12 +45,17 @@ func (p *page) loaded(load web.LoadState) {
 }
 
 // readTitle asks the browser, which answers even when the page is too busy to.
-func (p *page) readTitle(ctx context.Context) {
+// It refuses between two documents, which is no failure.
+func (p *page) readTitle(ctx context.Context) error {
 	state, _ := p.state.State()
 	var history json.RawMessage
-	if p.call(ctx, "Page.getNavigationHistory", nil, &history) == nil {
+	err := p.call(ctx, "Page.getNavigationHistory", nil, &history)
+	if err == nil {
 		p.setTitle(state.Document, titleIn(history))
+	} else if _, refused := refusal(err); refused {
+		return nil
 	}
+	return err
 }
 
 func titleIn(history []byte) string {
