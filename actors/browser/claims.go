@@ -162,7 +162,7 @@ func (i *instance) grant(call *kit.Call, request msg.OpenTab, e *entry) {
 
 // closeNamedTab lets an owner give up even the browser's last tab: a blank one takes its place.
 func (i *instance) closeNamedTab(call *kit.Call, choice msg.OnTab) {
-	if e := i.tabs.named(choice.Tab); e != nil && e.inBrowser() && len(i.tabs.where((*entry).inBrowser)) == 1 {
+	if e := i.tabs.named(choice.Tab); e != nil && e.inBrowser() && i.tabs.open() == 1 {
 		if _, err := i.choose(call, choice); err != nil {
 			call.Fail(err)
 			return

@@ -34,9 +34,8 @@ func (i *instance) observe(seen observation) {
 		i.run.early = append(i.run.early, seen)
 		return
 	}
-	if isChatter(seen.event) {
-		i.run.chatter.Add(-1)
-	}
+	size := chatterSize(seen.event)
+	moreChatter := i.run.chatter.Add(-size) > 0 && size > 0
 	e := i.tabs.of(seen.page)
 	switch event := seen.event.(type) {
 	case driver.PageOpened:
@@ -53,7 +52,10 @@ func (i *instance) observe(seen observation) {
 	switch seen.event.(type) {
 	case driver.Logged, driver.Exchanged:
 	default:
-		i.showViewers()
+		// Of a run of chatter, viewers need only the last.
+		if !moreChatter {
+			i.showViewers()
+		}
 	}
 }
 
@@ -68,7 +70,7 @@ func (i *instance) observeLate(seen observation) {
 	case driver.Navigated:
 		i.recordVisit(e, event)
 	case driver.Titled:
-		i.retitleVisit(e, event)
+		i.retitleVisit(e, shownText(event.Title))
 	}
 }
 
@@ -88,8 +90,9 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 		visit := i.recordVisit(e, event)
 		i.publish(msg.Event{Type: msg.EventNavigated, TabID: e.id, URL: visit.URL, Cause: msg.Or(visit.Error, "")})
 	case driver.Titled:
-		i.publish(msg.Event{Type: msg.EventTitled, TabID: e.id, Title: shownText(event.Title)})
-		i.retitleVisit(e, event)
+		title := shownText(event.Title)
+		i.publish(msg.Event{Type: msg.EventTitled, TabID: e.id, Title: title})
+		i.retitleVisit(e, title)
 	case driver.Logged:
 		i.console.add(msg.ConsoleLine{Timestamp: event.Time.UTC(), Type: event.Type, Text: shorten(event.Text), TabID: e.id})
 	case driver.Exchanged:
@@ -128,7 +131,8 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 	if i.plan.Launch.Stealth {
 		world = web.IsolatedWorld
 	}
-	e.page, e.feed, e.dialog = page, screencast.NewFeed(page), nil
+	i.tabs.setPage(e, page)
+	e.feed, e.dialog = screencast.NewFeed(page), nil
 	i.publish(msg.Event{Type: msg.EventTabOpened, TabID: e.id})
 	i.followPopup(e)
 	e.actor = i.self.Spawn(kit.Spec{
@@ -140,7 +144,7 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 		actor, life := e.actor, i.run.life
 		go func() { _, _ = kit.Ask[any](life, actor, 0, msg.Browse{URL: msg.Address(lastURL)}) }()
 	}
-	if len(i.tabs.where((*entry).inBrowser)) > i.config.MaxTabs {
+	if i.tabs.open() > i.config.MaxTabs {
 		i.self.Log().Warn("closing a page that is over the tab limit", "tab", e.id)
 		i.discard(e, func() {})
 	}
@@ -169,8 +173,15 @@ func (i *instance) tabActorStopped(stopped kit.ChildStopped) {
 func (i *instance) recordVisit(e *entry, event driver.Navigated) record.Visit {
 	e.visit = record.NewID()
 	visit := record.Visit{
-		ID: e.visit, URL: shownURL(event.URL), RequestedURL: shownURL(event.RequestedURL), Title: shownText(e.state().Title),
-		TabID: e.id, BrowserID: i.id, HTTPStatus: nilIfZero(event.HTTPStatus), Error: nilIfZero(redact.Text(event.Failure)), Source: record.SourcePage,
+		ID: e.visit, URL: shownURL(event.URL), TabID: e.id, BrowserID: i.id,
+		HTTPStatus: nilIfZero(event.HTTPStatus), Error: nilIfZero(redact.Text(event.Failure)), Source: record.SourcePage,
+	}
+	if visit.RequestedURL = visit.URL; event.RequestedURL != event.URL {
+		visit.RequestedURL = shownURL(event.RequestedURL)
+	}
+	// A move within a document keeps its title. A page that has moved on since has another's.
+	if now := e.state(); now.URL == event.URL {
+		visit.Title = shownText(now.Title)
 	}
 	if event.ByDriver {
 		visit.Source = record.SourceAPI
@@ -179,9 +190,9 @@ func (i *instance) recordVisit(e *entry, event driver.Navigated) record.Visit {
 	return visit
 }
 
-func (i *instance) retitleVisit(e *entry, event driver.Titled) {
+func (i *instance) retitleVisit(e *entry, title string) {
 	if e.visit != 0 {
-		i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: shownText(event.Title)})
+		i.neighbours.History.Tell(msg.RetitleVisit{ID: e.visit, Title: title})
 	}
 }
 

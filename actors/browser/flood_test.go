@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,17 +17,18 @@ type mailbox chan any
 func (m mailbox) Receive(message any) { m <- message }
 
 func TestAPageThatFloodsLosesOnlyItsOwnVisitsAndTitles(t *testing.T) {
-	told := make(mailbox, 10*maxChatter)
+	told := make(mailbox, 10000)
 	observe := new(run).observer(kittest.Start(t, func(*kit.Self) kit.Actor { return told }))
-	for range 2 * maxChatter {
-		observe(nil, driver.Navigated{URL: "http://localhost/#again"})
-		observe(nil, driver.Titled{})
+	long := "http://localhost/#" + strings.Repeat("x", maxShown)
+	for range 1000 {
+		observe(nil, driver.Navigated{URL: long})
+		observe(nil, driver.Titled{Title: long})
 	}
 	kept := []driver.Event{driver.Navigated{URL: "http://localhost/", ByDriver: true}, driver.Navigated{URL: "file:///secret"}, driver.PageClosed{}}
 	for _, event := range kept {
 		observe(nil, event)
 	}
-	for range maxChatter {
+	for range maxChatter / maxShown {
 		<-told
 	}
 	for _, event := range kept {

@@ -24,8 +24,8 @@ type run struct {
 	// lease is nil until the browser is up; its events wait in early until then.
 	lease *engine.Lease
 	early []observation
-	// chatter counts the events that are on their way and may be dropped; see maxChatter.
-	chatter atomic.Int32
+	// chatter is the size of the events that are on their way and may be dropped; see maxChatter.
+	chatter atomic.Int64
 	// opening counts the tabs that have been asked for and are not listed yet.
 	opening int
 	// clients counts the CDP connections.

@@ -51,7 +51,7 @@ func (i *instance) askTab(call *kit.Call, e *entry, then func(answer any, err er
 // openTab opens a blank tab for a call, and hands it to then, or fails the call.
 func (i *instance) openTab(call *kit.Call, then func(*entry)) {
 	run := i.run
-	if open := len(i.tabs.where((*entry).inBrowser)); open+run.opening >= i.config.MaxTabs {
+	if i.tabs.open()+run.opening >= i.config.MaxTabs {
 		call.Fail(fault.TabLimit.New("the instance has its limit of %d tabs; close one, reuse one with tabId, or raise --max-tabs", i.config.MaxTabs))
 		return
 	}
@@ -153,7 +153,7 @@ func (i *instance) closeTab(call *kit.Call, choice msg.OnTab) {
 	case e != nil && e.orphaned:
 		i.tabs.remove(e)
 		closed()
-	case e == nil || (!e.closing && len(i.tabs.where((*entry).inBrowser)) == 1):
+	case e == nil || (!e.closing && i.tabs.open() == 1):
 		call.Fail(fault.Invalid("tabId", "names the last open tab, which cannot be closed; open another first, or /stop the instance"))
 	default:
 		i.discard(e, closed)

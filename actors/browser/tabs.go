@@ -42,6 +42,7 @@ type entry struct {
 // tabs is an instance's tabs, oldest first.
 type tabs struct {
 	list        []*entry
+	byPage      map[driver.Page]*entry
 	activations int
 	// revived is set while a relaunched browser's first events are handled.
 	revived map[driver.Page]*entry
@@ -58,9 +59,19 @@ func (t *tabs) first(match func(*entry) bool) *entry {
 	return nil
 }
 
-func (t *tabs) of(page driver.Page) *entry {
-	return t.first(func(e *entry) bool { return e.page == page })
+func (t *tabs) of(page driver.Page) *entry { return t.byPage[page] }
+
+// setPage gives a listed tab its page, or another in place of one that was lost.
+func (t *tabs) setPage(e *entry, page driver.Page) {
+	if t.byPage == nil {
+		t.byPage = map[driver.Page]*entry{}
+	}
+	delete(t.byPage, e.page)
+	e.page, t.byPage[page] = page, e
 }
+
+// open counts the tabs that the browser has.
+func (t *tabs) open() int { return len(t.where((*entry).inBrowser)) }
 
 func (e *entry) inBrowser() bool { return !e.orphaned && !e.closing }
 
@@ -99,6 +110,7 @@ func (t *tabs) find(choice msg.OnTab) (*entry, error) {
 
 func (t *tabs) remove(gone *entry) {
 	t.list = slices.DeleteFunc(t.list, func(e *entry) bool { return e == gone })
+	delete(t.byPage, gone.page)
 	if !gone.orphaned {
 		gone.actor.Tell(driver.PageClosed{})
 	}
@@ -111,7 +123,9 @@ func (t *tabs) orphanAll(keep int) {
 		e.crashed, e.orphaned = true, true
 		e.actor.Stop()
 	}
-	t.list = slices.Delete(t.list, 0, max(0, len(t.list)-keep))
+	for len(t.list) > keep {
+		t.remove(t.list[0])
+	}
 }
 
 // worthReviving returns the orphans that showed something.
