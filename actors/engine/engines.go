@@ -42,6 +42,9 @@ type Config struct {
 // scratchRoot holds what is thrown away with its browser.
 func (c Config) scratchRoot() string { return c.Home.Path("scratch") }
 
+// lastWrites is how long after its end a browser or a context may still make a file.
+const lastWrites = 5 * time.Second
+
 // thisRun keeps this server's scratch folders apart from a dead server's.
 var thisRun = rand.Text()[:6]
 
@@ -74,6 +77,8 @@ type running struct {
 func Supervisor(config Config) func(*kit.Self) kit.Actor {
 	return func(self *kit.Self) kit.Actor {
 		go sweep(config.scratchRoot())
+		// The helpers of a killed server's browsers write on for a moment.
+		self.After(lastWrites, func() { go sweep(config.scratchRoot()) })
 		return &engines{self: self, config: config, processes: map[kit.Ref]*running{}, profiles: map[string]*running{}, pools: map[string]kit.Ref{}}
 	}
 }

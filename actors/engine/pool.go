@@ -252,7 +252,6 @@ func (p *pool) inspect() {
 	if idle {
 		p.warmPlan = nil
 	}
-	p.dropWarm(func(t *tenancy) bool { return idle || t.host.retired || t.spoiled() })
 	for _, h := range slices.Clone(p.hosts) {
 		spare := h.sessions == 0 && (idle || h != p.hosts[0])
 		if spare || time.Since(h.born) >= p.config.Pool.MaxAge {
@@ -266,4 +265,5 @@ func (p *pool) inspect() {
 			}
 		})
 	}
+	p.dropWarm(func(t *tenancy) bool { return idle || t.host.retired || t.spoiled() })
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -97,6 +98,8 @@ func (t *tenancy) leaseTo(order Order) *Lease {
 		},
 		End: func(context.Context) {
 			t.release()
+			// A download that had just begun, or a process that was frozen, can make the folder anew.
+			context.AfterFunc(t.disposed, func() { time.AfterFunc(lastWrites, func() { _ = os.RemoveAll(t.downloadDir) }) })
 			select {
 			case <-t.disposed.Done():
 			case <-time.After(disposeWait):
