@@ -81,7 +81,7 @@ func TestNothingCrossesBetweenContexts(t *testing.T) {
 	one.Post("/cookies", JSON{"cookies": []JSON{}}).OK()
 	killBrowser(t, one)
 	assert.Equal(t, []string{"who"}, cookieNames(one))
-	assert.Equal(t, "1", third.Get("/metadata").OK().Get("restarts").Raw)
+	harness.Eventually(t, "its neighbour is back too", func() bool { return third.Get("/metadata").OK().Get("restarts").Int() == 1 })
 }
 
 func TestRender(t *testing.T) {
@@ -152,11 +152,12 @@ func TestSharedProcessesAreReplacedUnderLoadAndNoJobFails(t *testing.T) {
 
 func TestLargeOrHungSharedProcessIsReplaced(t *testing.T) {
 	server := harness.Start(t, "--chromium", "chromium-headless-shell", "--process-max-memory", "1", "--hang-timeout", "4s", "--warm-pool", "0")
-	browser, first := createContext(t, server, JSON{})
+	left, oversized := createContext(t, server, JSON{"stealth": false})
+	left.Get("/stop").OK()
+	browser, hung := createContext(t, server, JSON{})
 	awaitReplacement(t, browser, signalBrowser(t, browser, syscall.SIGSTOP))
-	assert.False(t, harness.IsAlive(first))
-	second := int(browser.Get("/stop").OK().Get("meta.pid").Int())
-	harness.Eventually(t, "the oversized process has ended", func() bool { return !harness.IsAlive(second) })
+	assert.False(t, harness.IsAlive(hung))
+	harness.Eventually(t, "the oversized process has ended", func() bool { return !harness.IsAlive(oversized) })
 }
 
 func TestAbandonedJobsDoNotRun(t *testing.T) {
@@ -170,13 +171,11 @@ func TestAbandonedJobsDoNotRun(t *testing.T) {
 	}
 
 	starting, leaveStart := context.WithCancel(t.Context())
-	send(starting, never)
+	alsoNever, _ := site.Stall("/also-never")
+	send(starting, alsoNever)
 	awaitCounts(t, server, "[1,0]")
 	leaveStart()
 	awaitCounts(t, server, "[0,0]")
-	for len(arrived) > 0 {
-		<-arrived
-	}
 
 	loading, leaveLoad := context.WithCancel(t.Context())
 	send(loading, never)

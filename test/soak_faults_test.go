@@ -11,15 +11,18 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"golang.org/x/sys/unix"
 )
 
 func isKeeper(line string) bool { return strings.HasSuffix(line, " keeper") }
 
 // soakVictims tell kinds of process by their command lines.
 var soakVictims = map[string]func(line string) bool{
-	"renderer": func(line string) bool { return strings.Contains(line, "--type=renderer") },
+	"renderer": func(line string) bool {
+		return strings.Contains(line, "--type=renderer") || strings.HasSuffix(line, " tab")
+	},
 	"browser": func(line string) bool {
-		return strings.Contains(line, "--remote-debugging-pipe") && !strings.Contains(line, "--type=")
+		return strings.Contains(line, "--remote-debugging-p") && !strings.Contains(line, "--type=")
 	},
 	"shell":   func(line string) bool { return strings.HasSuffix(strings.Fields(line + " .")[0], "sh") },
 	"display": func(line string) bool { return strings.Contains(line, "-rfbunix") },
@@ -44,6 +47,11 @@ func (s *soak) injectFaults(ctx context.Context, random *rand.Rand) {
 			s.killServer()
 			continue
 		}
+		if s.sshd != nil && random.IntN(10) == 0 {
+			s.count("dropped: SSH links")
+			s.sshd.dropLinks()
+			continue
+		}
 		victim := s.victim(kind, pick)
 		switch {
 		case victim == nil:
@@ -60,7 +68,11 @@ func (s *soak) injectFaults(ctx context.Context, random *rand.Rand) {
 // victim returns a handle, which unlike a pid never comes to name another process.
 func (s *soak) victim(kind string, pick int) *os.Process {
 	family := s.server.Family()
-	maps.DeleteFunc(family, func(_ int, line string) bool { return !soakVictims[kind](line) })
+	maps.DeleteFunc(family, func(pid int, line string) bool {
+		// A shell's fork looks like it, and may be a command by the time it is hit, of which the shell would then print news.
+		session, _ := unix.Getsid(pid)
+		return !soakVictims[kind](line) || (kind == "shell" && session != pid)
+	})
 	if len(family) == 0 {
 		return nil
 	}

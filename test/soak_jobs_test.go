@@ -26,8 +26,14 @@ const (
 	soakLateness = 15 * time.Second
 )
 
-// soakJobs each have a caller, and report whether they got to their end. Some share an instance or a terminal.
-var soakJobs = map[string]func(*soakCaller) bool{
+// The numbers of the Firefox and of the terminal over SSH.
+const soakFirefox, soakRemote = 3, 3
+
+// soakJob has a caller of its own, and reports whether it got to its end.
+type soakJob func(*soakCaller) bool
+
+// soakJobs are those of every run. Some share an instance or a terminal.
+var soakJobs = map[string]soakJob{
 	"page in a profile": func(c *soakCaller) bool { return c.usePage(1, JSON{"profile": "kept"}) },
 	"page in a context": func(c *soakCaller) bool { return c.usePage(2, JSON{"isolation": "context"}) },
 	"page in another browser": func(c *soakCaller) bool {
@@ -43,10 +49,17 @@ var soakJobs = map[string]func(*soakCaller) bool{
 	"display":         (*soakCaller).watchDisplay,
 }
 
+// longSoakJobs are too slow to start for a short run.
+var longSoakJobs = map[string]soakJob{
+	"page in Firefox":  func(c *soakCaller) bool { return c.usePage(soakFirefox, JSON{"browser": "firefox"}) },
+	"command over SSH": func(c *soakCaller) bool { return c.runCommandIn(soakRemote, c.sshd.login()) },
+}
+
 // soakFailures are the errors that a fault, or another caller, can explain.
 var soakFailures = []string{
 	"BROWSER_DISCONNECTED", "BROWSER_LAUNCH_ERROR", "CAPACITY", "DISPLAY_UNAVAILABLE", "INSTANCE_CHANGED", "NAVIGATION_ERROR",
-	"NAVIGATION_IS_DOWNLOAD", "NOT_FOUND", "PAGE_CRASHED", "TAB_NOT_FOUND", "TERMINAL_ENDED", "TERMINAL_START_FAILED", "TIMEOUT", "UNAVAILABLE",
+	"NAVIGATION_IS_DOWNLOAD", "NOT_FOUND", "PAGE_CRASHED", "SSH_CONNECTION_LOST", "SSH_UNREACHABLE", "TAB_NOT_FOUND",
+	"TERMINAL_ENDED", "TERMINAL_START_FAILED", "TIMEOUT", "UNAVAILABLE",
 }
 
 type soakCaller struct {
@@ -143,6 +156,9 @@ func (c *soakCaller) stopOrRestart() bool {
 		time.Sleep(time.Duration(c.random.IntN(6000)) * time.Millisecond)
 	}
 	id, route := []int{1, 2, 2, c.headful}[c.random.IntN(4)], []string{"stop", "shutdown", "restart"}[c.random.IntN(3)]
+	if c.long && c.random.IntN(10) == 0 {
+		id = soakFirefox
+	}
 	_, ok := c.ask("GET", fmt.Sprintf("/browser-%d/%s?start=false", id, route), nil)
 	return ok
 }
@@ -153,10 +169,13 @@ func (c *soakCaller) render() bool {
 	return ok && assert.Equal(c.t, "Go"+mark, text.Text())
 }
 
-func (c *soakCaller) runCommand() bool {
+func (c *soakCaller) runCommand() bool { return c.runCommandIn(1, JSON{"shell": "sh"}) }
+
+func (c *soakCaller) runCommandIn(terminal int, request JSON) bool {
 	mark, status := c.mark(), c.random.IntN(100)
-	command := fmt.Sprintf("echo %s; sleep 0.0%d; (exit %d)", mark, c.random.IntN(10), status)
-	result, ok := c.ask("POST", "/api/v1/terminal/execute?shell=sh&terminal_id=1", JSON{"command": command, "timeout": soakDeadline.Seconds()})
+	request["timeout"] = soakDeadline.Seconds()
+	request["command"] = fmt.Sprintf("echo %s; sleep 0.0%d; (exit %d)", mark, c.random.IntN(10), status)
+	result, ok := c.ask("POST", fmt.Sprint("/api/v1/terminal/execute?terminal_id=", terminal), request)
 	const bySignal = 128
 	return ok && result.Get("completion").Str == "marker" && result.Get("exit_code").Int() < bySignal &&
 		assert.JSONEq(c.t, fmt.Sprintf(`["%s\n",%d]`, mark, status), result.Get("[stdout,exit_code]").Raw)

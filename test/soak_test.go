@@ -35,6 +35,9 @@ type soak struct {
 	flags  []string
 	site   *harness.Site
 	temp   string
+	jobs   map[string]soakJob
+	// sshd is nil in a short run.
+	sshd *sshd
 	// headful is the number of a browser, which has a window in a long run, and display that of a display.
 	headful, display int
 	long             bool
@@ -63,11 +66,11 @@ func TestSoak(t *testing.T) {
 	defer cancel()
 	var callers sync.WaitGroup
 	defer callers.Wait()
-	for number, name := range slices.Sorted(maps.Keys(soakJobs)) {
+	for number, name := range slices.Sorted(maps.Keys(s.jobs)) {
 		callers.Go(func() {
 			c := &soakCaller{soak: s, random: rand.New(rand.NewPCG(*soakSeed, uint64(number+1))), fickle: true}
 			for ctx.Err() == nil && !t.Failed() {
-				if soakJobs[name](c) {
+				if s.jobs[name](c) {
 					s.count("done: " + name)
 				}
 				time.Sleep(time.Duration(c.random.IntN(300)) * time.Millisecond)
@@ -83,8 +86,9 @@ func TestSoak(t *testing.T) {
 	}
 
 	calm := &soakCaller{soak: s, random: rand.New(rand.NewPCG(*soakSeed, 0))}
-	for name, job := range soakJobs {
-		harness.Eventually(t, name+" works again", func() bool { return job(calm) })
+	// In this order, there is a browser to stop.
+	for _, name := range slices.Sorted(maps.Keys(s.jobs)) {
+		harness.Eventually(t, name+" works again", func() bool { return s.jobs[name](calm) })
 	}
 	s.checkHistory()
 	s.endEverything()
@@ -94,11 +98,13 @@ func TestSoak(t *testing.T) {
 func newSoak(t *testing.T) *soak {
 	s := &soak{
 		t: t, server: harness.New(t), site: harness.NewSite(t), temp: openDir(t), tally: map[string]int{}, visited: map[int][]string{},
-		headful: rareNumber(), display: rareNumber(), long: *soakFor > time.Minute,
+		headful: rareNumber(), display: rareNumber(), long: *soakFor > time.Minute, jobs: maps.Clone(soakJobs),
 	}
 	s.flags = []string{"--chromium", "chromium-headless-shell", "--process-max-age", "5s", "--hang-timeout", "5s", "--max-instances", "5"}
 	if s.long {
-		s.flags = append(s.flags, "--chromium", "chromium", "--process-max-age", "45s")
+		s.flags = append(s.flags, "--chromium", "chromium", "--process-max-age", min(*soakFor/8, 45*time.Second).String(), "--max-instances", "6")
+		s.sshd = startSSHD(t)
+		maps.Copy(s.jobs, longSoakJobs)
 	}
 	s.server.Env = []string{"TMPDIR=" + s.temp, "HOME=" + openDir(t)}
 	s.site.HandleFunc("/page/{mark}", func(w http.ResponseWriter, r *http.Request) {
@@ -153,7 +159,14 @@ func (s *soak) checkHistory() {
 		more = page.Get("has_more").Bool()
 	}
 	assert.Empty(s.t, slices.DeleteFunc(append(s.written, s.visited[s.lives]...), func(mark string) bool { return stored[mark] }), "visits are missing from history")
-	commands := s.root.Get("/api/v1/terminal/history/1").OK().Get(`commands.#(status=="completed")#`).Array()
+	s.checkCommands(1)
+	if s.long {
+		s.checkCommands(soakRemote)
+	}
+}
+
+func (s *soak) checkCommands(terminal int) {
+	commands := s.root.Get(fmt.Sprint("/api/v1/terminal/history/", terminal)).OK().Get(`commands.#(status=="completed")#`).Array()
 	assert.NotEmpty(s.t, commands)
 	for _, command := range commands {
 		// A status over 128 is that of a shell or a program that was killed.
@@ -164,7 +177,7 @@ func (s *soak) checkHistory() {
 }
 
 func (s *soak) endEverything() {
-	for _, id := range []int{1, 2, s.headful} {
+	for _, id := range []int{1, 2, soakFirefox, s.headful} {
 		s.server.At(s.t, "browser", id, "").Get("/stop")
 	}
 	for _, id := range s.root.Get("/api/v1/terminal/sessions").OK().Get("#.terminal_id").Array() {
@@ -196,6 +209,9 @@ func (s *soak) awaitReturnTo(before map[string]float64) {
 		processes := s.server.Family()
 		maps.DeleteFunc(processes, func(_ int, line string) bool { return isKeeper(line) })
 		assert.Empty(t, processes)
+		if s.sshd != nil {
+			assert.Zero(t, s.sshd.openLinks.Load(), "connections to sshd")
+		}
 		assert.Empty(t, harness.ZombiesOf(s.server.Pid()))
 		scratch, _ := filepath.Glob(filepath.Join(s.server.Home, "scratch", "*", "*"))
 		assert.Empty(t, scratch)

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -23,6 +24,8 @@ type sshd struct {
 	dir            string
 	port, uid, gid int
 	key            []byte
+
+	openLinks atomic.Int32
 
 	mu    sync.Mutex
 	links []net.Conn
@@ -74,6 +77,8 @@ func startSSHD(t *testing.T) *sshd {
 	d.put(t, "passwd", fmt.Appendf(nil, "%s:%s:%d:%d::%s:/bin/bash\n", sshUser, sshHash, d.uid, d.gid, d.dir))
 	d.put(t, "group", fmt.Appendf(nil, "%s:x:%d:\n", sshUser, d.gid))
 	d.port = serveLoopback(t, func(conn net.Conn) {
+		d.openLinks.Add(1)
+		defer d.openLinks.Add(-1)
 		d.mu.Lock()
 		d.links = append(d.links, conn)
 		d.mu.Unlock()

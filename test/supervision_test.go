@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -91,6 +92,34 @@ func TestEveryCookieThatAPageCanSetSurvivesACrashAndAStop(t *testing.T) {
 	assert.Subset(t, cookieNames(browser), set)
 }
 
+func TestACrashAppliesStorageStateAgainOnlyWithoutAProfile(t *testing.T) {
+	server, site := harness.Start(t, "--chromium", "chromium-headless-shell"), harness.NewSite(t)
+	page := site.Page("/page", "")
+	state := JSON{
+		"cookies": []JSON{{"name": "given", "value": "1", "url": site.URL}},
+		"origins": []JSON{{"origin": site.URL, "localStorage": []JSON{{"name": "step", "value": "given"}}}},
+	}
+	afterCrash := func(profile any, awaitStored func()) string {
+		browser := server.Browser(t)
+		browser.Post("/browse", JSON{
+			"url": page, "storageState": state, "profile": profile, "launchArguments": []string{"--enable-aggressive-domstorage-flushing"},
+		}).OK()
+		require.Equal(t, `["given=1","given"]`, evaluate(browser, "[document.cookie, localStorage.step]"))
+		evaluate(browser, "localStorage.step = 'changed-by-the-page'")
+		browser.Delete("/cookies").OK()
+		awaitStored()
+		killBrowser(t, browser)
+		open(browser, page)
+		return evaluate(browser, "[document.cookie, localStorage.step]")
+	}
+	assert.Equal(t, `["","given"]`, afterCrash(nil, func() {}))
+	assert.Equal(t, `["","changed-by-the-page"]`, afterCrash("kept", func() {
+		harness.Eventually(t, "the browser has written its local storage", func() bool {
+			return exec.Command("grep", "-rq", "changed-by-the-page", filepath.Join(server.Home, "profiles")).Run() == nil
+		})
+	}))
+}
+
 func TestRestoreTabsLoadsTheirURLsAgain(t *testing.T) {
 	site := harness.NewSite(t)
 	browser := harness.Shared(t).Browser(t)
@@ -108,15 +137,27 @@ func testStuckOrCrashedTabHarmsNoOther(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
 	healthy := open(browser, site.Page("/healthy", "Healthy"))
 
-	spinning := make(chan struct{})
-	site.HandleFunc("/spinning", func(http.ResponseWriter, *http.Request) { close(spinning) })
-	site.Page("/spin", `<script>onload = () => setTimeout(() => {
-		const x = new XMLHttpRequest(); x.open("GET", "/spinning", false); x.send(); while (true) {} }, 100)</script>`)
-	stuck := open(browser, site.OtherURL+"/spin")
-	<-spinning
+	spin, spinning := make(chan struct{}), make(chan struct{})
+	site.HandleFunc("/when", func(_ http.ResponseWriter, r *http.Request) {
+		select {
+		case <-spin:
+		case <-r.Context().Done():
+		}
+	})
+	site.HandleFunc("/spinning", func(http.ResponseWriter, *http.Request) { spinning <- struct{}{} })
+	site.Page("/spin", `<script>fetch("/when").then(() => {
+		const x = new XMLHttpRequest(); x.open("GET", "/spinning", false); x.send(); while (true) {} })</script>`)
+	openStuck := func() string {
+		tab := open(browser, site.OtherURL+"/spin")
+		spin <- struct{}{}
+		<-spinning
+		return tab
+	}
+	stuck := openStuck()
 	waiting := harness.Async(func() harness.Reply { return browser.Get("/text", "tabId", stuck) })
 	assert.Equal(t, "Healthy", browser.Get("/text", "tabId", healthy).OK().Text())
 	browser.Get("/metadata").OK()
+	assert.Equal(t, "3", browser.Get("/tabs").OK().Get("#").Raw)
 	browser.Post("/tab/close", JSON{"tabId": stuck}).OK()
 	assert.Contains(t, []string{"BROWSER_DISCONNECTED", "TAB_NOT_FOUND"}, (<-waiting).Get("code").Str)
 
@@ -129,6 +170,12 @@ func testStuckOrCrashedTabHarmsNoOther(t *testing.T, browser harness.API) {
 	assert.JSONEq(t, `[2,true]`, browser.Post("/viewport", JSON{"viewport": JSON{"width": 500, "height": 400}}).OK().Get("[tabs,converged]").Raw)
 	browser.Post("/tab/close", JSON{"tabId": crashed}).OK()
 	assert.Equal(t, "Healthy", browser.Get("/text").OK().Text())
+
+	// Other tests want the Firefox.
+	if !browser.Firefox {
+		openStuck()
+		assert.False(t, harness.IsAlive(int(browser.Get("/stop").OK().Get("meta.pid").Int())))
+	}
 }
 
 // crashPage kills the renderer of a tab.
@@ -156,7 +203,9 @@ func TestFrozenBrowserIsListedReplacedAndStopped(t *testing.T) {
 	browser := harness.Start(t, "--hang-timeout", "4s").Browser(t)
 	browser.Get("/start").OK()
 	generation := signalBrowser(t, browser, syscall.SIGSTOP)
-	browser.Get("/tabs", "instanceGeneration", generation).OK()
+	for _, route := range []string{"/tabs", "/metadata"} {
+		browser.Get(route, "instanceGeneration", generation).OK()
+	}
 	awaitReplacement(t, browser, generation)
 	assert.Equal(t, "2", evaluate(browser, "1 + 1"))
 
@@ -223,6 +272,8 @@ func TestServerLeavesNothingBehindAndKeepsItsHistory(t *testing.T) {
 
 	server.Serve(t)
 	startTwo("first")
+	// What has been read is on disk.
+	server.API(t).Get("/history").OK()
 	server.Signal(syscall.SIGKILL)
 	harness.Eventually(t, "the browsers have gone", browsersGone)
 
