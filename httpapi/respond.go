@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"mime"
 	"net"
+	"slices"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -24,6 +25,8 @@ func (x *exchange) respond(answer any) error {
 	case msg.Events:
 		x.writeEvents(answer)
 		return nil
+	case *msg.Evaluation:
+		return writeEvaluation(x.http, *answer)
 	default:
 		return writeJSON(x.http, answer)
 	}
@@ -55,6 +58,21 @@ func writeJSON(ctx *fasthttp.RequestCtx, value any) error {
 	encoder := json.NewEncoder(ctx)
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(value)
+}
+
+// writeEvaluation spares a result, which is checked already and can be huge, encoding/json's pass over each byte.
+func writeEvaluation(ctx *fasthttp.RequestCtx, evaluation msg.Evaluation) error {
+	result := evaluation.Result
+	if len(result) == 0 {
+		return writeJSON(ctx, evaluation)
+	}
+	const before, standIn = `{"result":`, "0"
+	evaluation.Result = json.RawMessage(standIn)
+	err := writeJSON(ctx, evaluation)
+	if err == nil {
+		ctx.Response.SetBodyRaw(slices.Concat([]byte(before), result, ctx.Response.Body()[len(before+standIn):]))
+	}
+	return err
 }
 
 func failureOf(f *fault.Fault) api.Failure {

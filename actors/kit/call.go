@@ -109,9 +109,9 @@ func (c *Call) Err() error {
 // Go answers the call with the result of work, which runs beside the actor and
 // so must not touch its state.
 func (c *Call) Go(work func(ctx context.Context) (any, error)) {
-	go func() {
+	goDeep(func() {
 		c.Settle(Guarded(func() (any, error) { return work(c.Ctx) }))
-	}()
+	})
 }
 
 // Refuse answers a call whose request the actor does not know.

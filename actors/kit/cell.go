@@ -62,7 +62,7 @@ func newCell(system *actor.ActorSystem, parent *Cell, spec Spec) *Cell {
 
 func (c *Cell) spawn(spawner actor.SpawnerContext, options ...actor.PropsOption) Ref {
 	// The pid must be known before the first message runs.
-	options = append(options, actor.WithOnInit(func(ctx actor.Context) { c.pid.Store(ctx.Self()) }))
+	options = append(options, actor.WithDispatcher(dispatcher{}), actor.WithOnInit(func(ctx actor.Context) { c.pid.Store(ctx.Self()) }))
 	spawner.Spawn(actor.PropsFromProducer(func() actor.Actor { return newIncarnation(c) }, options...))
 	return c
 }

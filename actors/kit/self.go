@@ -85,10 +85,10 @@ func (s *Self) WhenAnswered(call *Call, run func()) {
 // Beside runs work on a goroutine of its own, and then hands its result to
 // code that runs inside the actor. A panic in work becomes its error.
 func Beside[T any](self *Self, work func() (T, error), then func(T, error)) {
-	go func() {
+	goDeep(func() {
 		value, err := Guarded(work)
 		self.Do(func() { then(value, err) })
-	}()
+	})
 }
 
 // WhenDone runs code inside the actor once ctx has ended.

@@ -60,6 +60,8 @@ var plainName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]*$`)
 func (o StartOptions) Validate() error {
 	const maxName, nameRule = 64, "must be up to 64 letters, digits, dots, dashes or underscores"
 	switch {
+	case reflect.ValueOf(o).IsZero():
+		return nil // Most requests give none, and need not pay for the encoding below.
 	case o.Profile != "" && (len(o.Profile) > maxName || !plainName.MatchString(o.Profile)):
 		return fault.Invalid("profile", nameRule)
 	case o.FingerprintID != "" && (len(o.FingerprintID) > maxName || !plainName.MatchString(o.FingerprintID)):

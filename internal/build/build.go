@@ -1,13 +1,16 @@
 // Package build says which troupe this is.
 package build
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+	"sync"
+)
 
 // version is set by the linker in a release.
 var version string
 
 // Version is the release, or the module version that the binary was built from.
-func Version() string {
+var Version = sync.OnceValue(func() string {
 	if version != "" {
 		return version
 	}
@@ -15,4 +18,4 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "dev"
-}
+})
