@@ -54,7 +54,7 @@ func Start(cmd *exec.Cmd, isNoise func(line string) bool, release func()) (*Prog
 	if err == nil {
 		defer stderrIn.Close()
 		cmd.Stderr = stderrIn
-		p.child, err = child.Start(cmd)
+		p.child, err = child.StartYielding(cmd)
 	}
 	if err != nil {
 		stderr.Close()

@@ -32,6 +32,20 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	return spawn(cmd)
 }
 
+// niceness gives a thread a third of the usual share of a busy core.
+const niceness = 5
+
+// StartYielding is Start for a child with many busy threads, behind which this process must not queue for
+// a core. Linux shares time out among sessions if it can, and in a control group, by priority among threads.
+func StartYielding(cmd *exec.Cmd) (*Process, error) {
+	attributesOf(cmd).Setsid = true
+	process, err := Start(cmd)
+	if err == nil {
+		_ = syscall.Setpriority(syscall.PRIO_PGRP, process.Pid, niceness)
+	}
+	return process, err
+}
+
 // StartDetached is Start for a child that outlives this process, in a session
 // of its own.
 func StartDetached(cmd *exec.Cmd) (*Process, error) {
