@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/params"
 )
@@ -55,7 +56,7 @@ func (c Config) readFingerprint(id string) (fingerprint msg.Fingerprint, err err
 	case errors.Is(err, fs.ErrNotExist):
 		return fingerprint, fault.Invalid("fingerprintId", "%q is unknown; save it as %s", id, path)
 	case err == nil:
-		fingerprint, err = parseFingerprint(bytes.TrimPrefix(data, []byte("\uFEFF")))
+		fingerprint, err = parseFingerprint(bom.Decode(data))
 	}
 	if err != nil {
 		return fingerprint, fault.Invalid("fingerprintId", "%q cannot be used; fix %s: %v", id, path, err)

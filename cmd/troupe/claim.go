@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/home"
 )
 
@@ -43,7 +44,7 @@ func keptToken(dir home.Dir) (string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if token := strings.Trim(string(saved), "\uFEFF \t\r\n"); token != "" {
+	if token := strings.TrimSpace(string(bom.Decode(saved))); token != "" {
 		return token, nil
 	}
 	token := rand.Text()

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/spf13/pflag"
+
+	"github.com/troupe-project/troupe/internal/bom"
 )
 
 // loadSettings sets each flag that the command line left alone from
@@ -51,7 +52,7 @@ func readConfig(path string) (keys map[string]any, err error) {
 	if err != nil {
 		return nil, err
 	}
-	err = toml.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &keys)
+	err = toml.Unmarshal(bom.Decode(data), &keys)
 	if syntax, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := syntax.Position()
 		return nil, fmt.Errorf("%s, line %d: %w; the file is UTF-8 TOML, with lines like listen = \"127.0.0.1:7700\"", path, line, err)

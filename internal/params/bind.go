@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -55,7 +56,7 @@ func Bind(t reflect.Type, input Input) (any, error) {
 }
 
 func (s *shape) parseBody(body []byte) (map[string]gjson.Result, error) {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\uFEFF")))
+	body = bytes.TrimSpace(bom.Decode(body))
 	switch {
 	case len(body) == 0:
 		return nil, nil

@@ -1,7 +1,6 @@
 package ssh
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"net"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/agent"
 
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -46,7 +46,7 @@ func parseKey(key, passphrase string) (signer ssh.Signer, usedPassphrase bool, e
 		// A plus that was not escaped in a query arrives as a space.
 		pem, _ = base64.StdEncoding.DecodeString(strings.ReplaceAll(strings.TrimSpace(key), " ", "+"))
 	}
-	pem = bytes.TrimPrefix(pem, []byte("\uFEFF"))
+	pem = bom.Decode(pem)
 	signer, err = ssh.ParsePrivateKey(pem)
 	if _, locked := errors.AsType[*ssh.PassphraseMissingError](err); locked {
 		if signer, err = ssh.ParsePrivateKeyWithPassphrase(pem, []byte(passphrase)); err != nil {

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -149,6 +150,6 @@ func readSecret(prompt string) (string, error) {
 	if len(data) > maxStdin {
 		return "", fault.Usage.New("standard input is over the limit of %d bytes; send less at once", maxStdin)
 	}
-	text := strings.TrimPrefix(strings.ReplaceAll(string(data), "\r\n", "\n"), "\uFEFF")
+	text := strings.ReplaceAll(string(bom.Decode(data)), "\r\n", "\n")
 	return strings.TrimSuffix(text, "\n"), err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/httpapi/api"
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -138,7 +139,7 @@ func (s *Session) runScript(ctx context.Context, a scriptFile) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	source := strings.TrimPrefix(string(content), "\uFEFF")
+	source := string(bom.Decode(content))
 	if a.Arguments != "" {
 		source = fmt.Sprintf("(%s\n)(JSON.parse(%s))", strings.TrimRight(source, "; \t\r\n"), JSON(a.Arguments))
 	}

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/troupe-project/troupe/internal/bom"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/home"
 	"github.com/troupe-project/troupe/internal/web"
@@ -85,7 +85,7 @@ func load() (m Model, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return m, nil
 	}
-	if err == nil && json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &m) != nil {
+	if err == nil && json.Unmarshal(bom.Decode(data), &m) != nil {
 		err = fault.Failed.New("%s is not valid JSON; write it anew with `troupe auth`", File(dir))
 	}
 	return m, err
