@@ -16,8 +16,9 @@ import (
 // body is a request's body, with a limit on its size and on each pause in it.
 // An actor may still hold it after the request has ended, when reads fail.
 type body struct {
-	conn  net.Conn
-	limit int64
+	conn net.Conn
+	// length is what the caller announced, or negative.
+	length, limit int64
 
 	mu       sync.Mutex
 	stream   io.Reader
@@ -28,7 +29,7 @@ type body struct {
 func newBody(ctx *fasthttp.RequestCtx) *body {
 	stream, length := ctx.RequestBodyStream(), ctx.Request.Header.ContentLength()
 	const chunked = -1
-	return &body{conn: ctx.Conn(), stream: stream, finished: stream == nil || (length <= 0 && length != chunked)}
+	return &body{conn: ctx.Conn(), length: int64(length), stream: stream, finished: stream == nil || (length <= 0 && length != chunked)}
 }
 
 func (b *body) Read(p []byte) (int, error) {
@@ -42,7 +43,9 @@ func (b *body) Read(p []byte) (int, error) {
 	}
 	_ = b.conn.SetReadDeadline(time.Now().Add(stallTimeout))
 	n, err := b.stream.Read(p)
-	b.read += int64(n)
+	if b.read += int64(n); errors.Is(err, io.EOF) && b.read < b.length {
+		err = io.ErrUnexpectedEOF // fasthttp ends a body that is cut short as if it were whole.
+	}
 	switch {
 	case b.read > b.limit:
 		return 0, b.tooLarge()

@@ -138,7 +138,7 @@ func (x *exchange) route() (err error) {
 func (x *exchange) bind() (err error) {
 	x.body.limit = x.op.BodyLimit()
 	switch {
-	case int64(x.http.Request.Header.ContentLength()) > x.body.limit:
+	case x.body.length > x.body.limit:
 		return x.body.tooLarge()
 	case x.op.Streams():
 		x.input.Stream = x.body

@@ -121,7 +121,7 @@ func (x *exchange) outgoing(ctx context.Context, peer cluster.Peer) (*http.Reque
 	body, length := io.NopCloser(bytes.NewReader(x.input.Body)), int64(len(x.input.Body))
 	if !x.body.finished {
 		x.body.limit = x.op.BodyLimit()
-		body, length = io.NopCloser(x.body), max(int64(x.http.Request.Header.ContentLength()), -1)
+		body, length = io.NopCloser(x.body), max(x.body.length, -1)
 	}
 	request, err := http.NewRequestWithContext(ctx, string(x.http.Method()), peer.URL, body)
 	if err != nil {

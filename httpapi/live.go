@@ -45,9 +45,7 @@ func relayLive(ctx context.Context, socket *websocket.Conn, viewer *live.Viewer,
 		defer close(heard)
 		stop(readOrders(ctx, socket, orders))
 	}()
-	go ping(ctx, socket)
-	// A viewer that neither reads nor answers the goodbye is cut off.
-	context.AfterFunc(ctx, func() { time.AfterFunc(goodbyeTimeout, func() { socket.Close() }) })
+	attend(ctx, socket)
 	err := viewer.Run(ctx, orders, liveScreen{socket})
 	stop(err)
 	switch {

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"bytes"
+	"context"
 	"strconv"
 	"time"
 
@@ -29,7 +30,9 @@ func servePrometheus(x *exchange) error {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(x.server.latencies, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	if x.server.tree.Runs(msg.Browsers) {
-		answer, err := x.server.tree.Ask(x.server.life, msg.Browsers, 0, msg.GetMetrics{})
+		ctx, cancel := context.WithTimeout(x.server.life, x.server.config.RequestTimeout)
+		defer cancel()
+		answer, err := x.server.tree.Ask(ctx, msg.Browsers, 0, msg.GetMetrics{})
 		if err != nil {
 			return err
 		}

@@ -35,6 +35,10 @@ func (x *exchange) respond(answer any) error {
 // slowestReader is the least that a caller must take of an answer, in bytes a second.
 const slowestReader = 16 << 10
 
+func sendingTime(size int) time.Duration {
+	return stallTimeout + time.Duration(size/slowestReader)*time.Second
+}
+
 // limitSending keeps a caller that never reads from holding its answer for ever.
 // A stream of unknown length limits each of its own writes.
 func limitSending(ctx *fasthttp.RequestCtx) {
@@ -43,7 +47,7 @@ func limitSending(ctx *fasthttp.RequestCtx) {
 		size = len(ctx.Response.Body())
 	}
 	if size >= 0 {
-		_ = ctx.Conn().SetWriteDeadline(time.Now().Add(stallTimeout + time.Duration(size/slowestReader)*time.Second))
+		_ = ctx.Conn().SetWriteDeadline(time.Now().Add(sendingTime(size)))
 	}
 }
 

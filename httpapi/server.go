@@ -33,6 +33,8 @@ type Config struct {
 
 const (
 	maxHead = 16 << 10
+	// maxKeptAnswer bounds the buffer that a connection keeps for its next answer.
+	maxKeptAnswer = 1 << 20
 	// stallTimeout is how long a caller may leave a request half sent.
 	stallTimeout = 30 * time.Second
 	idleTimeout  = 5 * time.Minute
@@ -58,6 +60,7 @@ func New(config Config, tree *actors.Tree) *Server {
 	s := &Server{config: config, tree: tree, latencies: newLatencies()}
 	s.life, s.end = context.WithCancel(context.Background())
 	s.routes = newRoutes(s.operations())
+	fasthttp.SetBodySizePoolLimit(-1, maxKeptAnswer)
 	s.http = &fasthttp.Server{
 		Handler:        s.handle,
 		ErrorHandler:   handleUnreadable,

@@ -19,13 +19,8 @@ import (
 )
 
 const (
-	helloTimeout = 10 * time.Second
-	maxHello     = 16 << 10
-	pingInterval = 30 * time.Second
-	// silenceLimit is how long a viewer may send nothing, not even a pong.
-	silenceLimit = 3 * pingInterval
-	// A fault closes the socket with this plus its HTTP status.
-	firstFaultCode = 4000
+	helloTimeout   = 10 * time.Second
+	maxHello       = 16 << 10
 	closeNoProgram = 4404
 	maxCloseReason = 123
 )
@@ -106,9 +101,7 @@ func relayTerminal(ctx context.Context, grant *msg.Grant, link *ttyLink, readonl
 		defer close(heard)
 		stop(link.listen())
 	}()
-	go ping(relaying, socket)
-	// A viewer that neither reads nor answers the goodbye is cut off.
-	context.AfterFunc(relaying, func() { time.AfterFunc(goodbyeTimeout, func() { socket.Close() }) })
+	attend(relaying, socket)
 	err := link.show(relaying, readonly)
 	if errors.Is(err, io.EOF) && relaying.Err() == nil {
 		err = sessionOver(viewer.Ending())
@@ -117,19 +110,6 @@ func relayTerminal(ctx context.Context, grant *msg.Grant, link *ttyLink, readonl
 	closeTTY(ctx, socket, grant, err)
 	// Closing with input unread would reset the link, and lose the last output.
 	<-heard
-}
-
-func ping(ctx context.Context, socket *websocket.Conn) {
-	ticker := time.NewTicker(pingInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			_ = socket.WriteControl(websocket.PingMessage, nil, time.Now().Add(silenceLimit))
-		case <-ctx.Done():
-			return
-		}
-	}
 }
 
 // closeTTY tells the viewer why it is being left, and whether to come back.

@@ -13,8 +13,15 @@ import (
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
-// goodbyeTimeout is how long a peer gets to take a close frame.
-const goodbyeTimeout = 2 * time.Second
+const (
+	// goodbyeTimeout is how long a peer gets to take a close frame.
+	goodbyeTimeout = 2 * time.Second
+	pingInterval   = 30 * time.Second
+	// silenceLimit is how long a viewer may send nothing, not even a pong.
+	silenceLimit = 3 * pingInterval
+	// A fault closes the socket with this plus its HTTP status.
+	firstFaultCode = 4000
+)
 
 // requireUpgrade refuses a plain request, before anything is started for it.
 func (x *exchange) requireUpgrade() error {
@@ -63,6 +70,25 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 	handshake = x.http.Response.Header.AppendBytes(nil)
 	server.sockets.Add(1)
 	return nil
+}
+
+// attend pings a viewer until ctx ends, and then cuts it off if it neither reads nor answers the goodbye.
+func attend(ctx context.Context, socket *websocket.Conn) {
+	go ping(ctx, socket)
+	context.AfterFunc(ctx, func() { time.AfterFunc(goodbyeTimeout, func() { socket.Close() }) })
+}
+
+func ping(ctx context.Context, socket *websocket.Conn) {
+	ticker := time.NewTicker(pingInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			_ = socket.WriteControl(websocket.PingMessage, nil, time.Now().Add(silenceLimit))
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 // sayGoodbye sends a close frame. It is safe beside other writes.

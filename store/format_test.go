@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	bolt "go.etcd.io/bbolt"
 
 	"github.com/troupe-project/troupe/internal/record"
 )
@@ -47,6 +49,8 @@ func TestFormatOneOpensWhole(t *testing.T) {
 		{VisitFilter{}, wantVisits},
 		{VisitFilter{Domain: "example.com"}, wantVisits[1:]},
 		{VisitFilter{BrowserID: new(2)}, wantVisits[:1]},
+		{VisitFilter{Domain: "example.com", BrowserID: new(1)}, wantVisits[1:]},
+		{VisitFilter{Since: wantVisits[0].Timestamp}, wantVisits[:1]},
 	} {
 		visits, total, err := db.Visits(c.filter, 0, 10)
 		require.NoError(t, err)
@@ -59,4 +63,16 @@ func TestFormatOneOpensWhole(t *testing.T) {
 	shares, err := db.Shares()
 	require.NoError(t, err)
 	assert.Equal(t, []record.Share{wantShare}, shares)
+
+	// Deleting record by record leaves nothing only if every key is still made as it was.
+	require.NoError(t, db.Expire(wantShare.ExpiresAt.Add(time.Hour)))
+	require.NoError(t, db.DeleteShare(wantShare.ID))
+	require.NoError(t, db.view(func(tx *bolt.Tx) error {
+		return tx.ForEach(func(name []byte, bucket *bolt.Bucket) error {
+			if !bytes.Equal(name, metaBucket) {
+				assert.Zero(t, bucket.Stats().KeyN, "%s", name)
+			}
+			return nil
+		})
+	}))
 }

@@ -123,6 +123,7 @@ func TestExpireDeletesOnlyOldRecords(t *testing.T) {
 func BenchmarkVisits(b *testing.B) {
 	const visits = 1_000_000
 	db := openTemporary(b)
+	db.bolt.NoSync = true
 	start, step := time.Now().Add(-720*time.Hour), 720*time.Hour/visits
 	var changes []Change
 	for i := range visits {
@@ -132,20 +133,26 @@ func BenchmarkVisits(b *testing.B) {
 			changes = nil
 		}
 	}
-	for name, c := range map[string]struct {
-		filter VisitFilter
-		offset int
+	at := func(i int) time.Time { return start.Add(time.Duration(i) * step) }
+	for _, c := range []struct {
+		name          string
+		filter        VisitFilter
+		offset, total int
 	}{
-		"all":         {},
-		"deep offset": {offset: visits - 100},
-		"since":       {filter: VisitFilter{Since: start.Add(time.Hour)}},
-		"every":       {filter: VisitFilter{Since: start.Add(time.Hour), Domain: "site3.test", BrowserID: new(4)}},
+		{"all", VisitFilter{}, 0, visits},
+		{"deep offset", VisitFilter{}, visits - 100, visits},
+		{"since", VisitFilter{Since: at(1000)}, 0, visits - 1000},
+		{"before", VisitFilter{Before: at(visits / 2)}, 0, visits / 2},
+		{"domain", VisitFilter{Domain: "site3.test"}, 0, visits / 7},
+		{"browser", VisitFilter{BrowserID: new(4)}, 0, visits / 10},
+		{"every", VisitFilter{Since: at(700), Before: at(700_000), Domain: "site3.test", BrowserID: new(4)}, 0, 9990},
 	} {
-		b.Run(name, func(b *testing.B) {
+		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				page, _, err := db.Visits(c.filter, c.offset, 50)
+				page, total, err := db.Visits(c.filter, c.offset, 50)
 				require.NoError(b, err)
 				require.Len(b, page, 50)
+				require.Equal(b, c.total, total)
 			}
 		})
 	}

@@ -67,7 +67,7 @@ func testForwardedTerminals(t *testing.T, c *testCluster) {
 	terminal := entry.terminal(t, id)
 	next := followEvents(t, third.Server, fmt.Sprint("target=terminal-", id))
 
-	started := terminal.Post("/execute", JSON{"command": "echo begun; sleep 600", "wait": false}).OK()
+	started := terminal.Post("/execute", JSON{"command": "sh -c 'echo begun; exec sleep 600'", "wait": false}).OK()
 	command := started.Get("command_id").Str
 	assert.Equal(t, owner.URL, servedBy(started))
 	assert.Equal(t, command, next("commandReceived").Get("command.command_id").Str)
@@ -80,13 +80,15 @@ func testForwardedTerminals(t *testing.T, c *testCluster) {
 		seen += string(piece[:n])
 	}
 	third.API(t).Post("/api/v1/terminal/execute/"+command+"/abort", nil).OK()
-	assert.Equal(t, "cancelled", entry.API(t).Get("/api/v1/terminal/result/"+command).OK().Get("status").Str)
+	harness.Eventually(t, "the command is cancelled", func() bool {
+		return entry.API(t).Get("/api/v1/terminal/result/"+command).OK().Get("status").Str == "cancelled"
+	})
 	entry.API(t).Get("/api/v1/terminal/result/12345").Fails(404, "COMMAND_NOT_FOUND")
 	assert.Equal(t, command, third.API(t).Get(fmt.Sprint("/api/v1/terminal/history/", id), "limit", "1").OK().Get("commands.0.command_id").Str)
 
 	viewer := joinAsGuest(t, terminal, "", harness.Token)
-	viewer.send("0echo $((6*7))\r")
-	viewer.sees("42")
+	viewer.send("0echo is$((6*7))\r")
+	viewer.sees("is42")
 	dialTTY(t, terminal.Base, "", `{"token":"wrong"}`).closesWith(4401)
 
 	content := make([]byte, 5<<20)

@@ -30,16 +30,17 @@ func TestClusterOutlivesANode(t *testing.T) {
 	doomed, survivor := c.nodes[0], c.nodes[1]
 	lostID, lostPid := c.shellOn(doomed)
 	safeID, safePid := c.shellOn(survivor)
+	generationVia := func(n node) string {
+		return patiently(func() harness.Reply { return n.API(t).Get("/browser-7/start") }).OK().Get("instanceGeneration").Str
+	}
 	var generation string
-	c.only(doomed, func() {
-		generation = patiently(func() harness.Reply { return survivor.API(t).Get("/browser-7/start") }).OK().Get("instanceGeneration").Str
-	})
+	c.only(doomed, func() { generation = generationVia(survivor) })
 	progress, check := c.keepBusy([]node{survivor}, lostID, safeID)
 
 	newcomer := c.add(harness.New(t))
 	progress()
-	assert.Equal(t, lostPid, printedPid(t, newcomer.run(t, lostID, "echo $$")), "a node that joins moves nothing")
-	assert.Equal(t, newcomer.URL, servedBy(survivor.run(t, harness.NewID(), "true").OK()))
+	assert.Equal(t, lostPid, newcomer.shellPid(t, lostID), "a node that joins moves nothing")
+	assert.Equal(t, newcomer.URL, servedBy(survivor.mustRun(t, harness.NewID(), "true")))
 	next := followEvents(t, survivor.Server, "")
 
 	// A GET that is under way is the kind that HTTP clients repeat.
@@ -56,21 +57,25 @@ func TestClusterOutlivesANode(t *testing.T) {
 	assert.Equal(t, doomed.URL, newcomer.API(t).Get("/api/v1/terminal/sessions").OK().Header.Get("Troupe-Missing-Nodes"))
 	newcomer.API(t).Delete(fmt.Sprint("/api/v1/terminal/", lostID)).Fails(503, "NODE_LOST")
 	for range 3 {
-		survivor.API(t).Post("/api/v1/terminal/execute?ephemeral=true&shell=sh", JSON{"command": "true"}).OK()
+		patiently(func() harness.Reply {
+			reply := survivor.API(t).Post("/api/v1/terminal/execute?ephemeral=true&shell=sh", JSON{"command": "true"})
+			assert.NotEqual(t, "NODE_LOST", reply.Get("code").Str, "new work goes around a dead node")
+			return reply
+		}).OK()
 	}
 	assert.Equal(t, doomed.URL, next("nodeLost").Get("node").Str)
 
 	c.await(newcomer, doomed, "")
 	progress()
 	check()
-	assert.NotEqual(t, generation, newcomer.API(t).Get("/browser-7/start").OK().Get("instanceGeneration").Str)
-	assert.Equal(t, safePid, printedPid(t, newcomer.run(t, safeID, "echo $$")))
+	assert.NotEqual(t, generation, generationVia(newcomer))
+	assert.Equal(t, safePid, newcomer.shellPid(t, safeID))
 
 	// Its kept shell has a successor by now.
-	successor := printedPid(t, survivor.run(t, lostID, "echo $$"))
+	successor := survivor.shellPid(t, lostID)
 	require.True(t, harness.IsAlive(lostPid))
 	c.serve(doomed)
-	assert.Equal(t, successor, printedPid(t, doomed.run(t, lostID, "echo $$")))
+	assert.Equal(t, successor, doomed.shellPid(t, lostID))
 	harness.Eventually(t, "the old shell is ended", func() bool { return !harness.IsAlive(lostPid) })
 }
 
@@ -88,7 +93,7 @@ func TestPausedNodeNeverServesATakenID(t *testing.T) {
 	sleeper.cable.Cut()
 	c.await(other, sleeper, "")
 	progress()
-	successor := printedPid(t, other.run(t, takenID, "echo $$"))
+	successor := other.shellPid(t, takenID)
 	assert.NotEqual(t, takenPid, successor)
 
 	// It wakes to a request, and with no word from etcd.
@@ -99,12 +104,12 @@ func TestPausedNodeNeverServesATakenID(t *testing.T) {
 	sleeper.API(t).Get("/ready").Fails(503, "UNAVAILABLE")
 
 	sleeper.cable.Mend()
-	assert.Equal(t, successor, printedPid(t, patiently(func() harness.Reply { return sleeper.run(t, takenID, "echo $$") })))
+	assert.Equal(t, successor, sleeper.shellPid(t, takenID))
 	harness.Eventually(t, "the old shell is ended", func() bool { return !harness.IsAlive(takenPid) })
 	harness.Eventually(t, "the other id is claimed again", func() bool {
 		return other.API(t).Get("/api/v1/cluster").Get(fmt.Sprintf("nodes.#(url==%q).ids", sleeper.URL)).Int() == 1
 	})
-	assert.Equal(t, sparedPid, printedPid(t, other.run(t, sparedID, "echo $$")))
+	assert.Equal(t, sparedPid, other.shellPid(t, sparedID))
 	check()
 }
 
@@ -127,12 +132,12 @@ func TestWorkGoesOnWithoutEtcd(t *testing.T) {
 	// Now only the first node is without etcd, for longer than an eviction takes.
 	first.cable.Cut()
 	c.etcd.Start()
-	patiently(func() harness.Reply { return third.run(t, harness.NewID(), "true") }).OK()
+	third.mustRun(t, harness.NewID(), "true")
 	c.await(third, first, "cut-off")
 	for began := time.Now(); time.Since(began) < shortLease*3/2; {
 		progress()
 	}
-	assert.Equal(t, pid, printedPid(t, patiently(func() harness.Reply { return third.run(t, id, "echo $$") })))
+	assert.Equal(t, pid, third.shellPid(t, id))
 	first.cable.Mend()
 	c.await(third, first, "up")
 	progress()
@@ -142,12 +147,17 @@ func TestWorkGoesOnWithoutEtcd(t *testing.T) {
 func TestRestartedNodeKeepsItsShells(t *testing.T) {
 	t.Parallel()
 	c := startCluster(t, 0, "--node-lease", "60s")
+	awaitProgram := func(seer node) {
+		t.Helper()
+		harness.Eventually(t, "the program runs on one node", func() bool {
+			return seer.API(t).Get("/api/v1/system/daemon").OK().Get("programs.#.state").Raw == `["running"]`
+		})
+	}
 	for range 2 {
 		server := harness.New(t)
 		program := "[[program]]\nname = \"one\"\ncommand = \"sleep 600\"\nterminal_id = 90\n"
 		require.NoError(t, os.WriteFile(filepath.Join(server.Home, "config.toml"), []byte(program), 0o600))
-		c.add(server)
-		server.API(t).Get("/api/v1/system/daemon").OK()
+		awaitProgram(c.add(server))
 	}
 	restarting, other := c.nodes[0], c.nodes[1]
 	id, pid := c.shellOn(restarting)
@@ -156,15 +166,15 @@ func TestRestartedNodeKeepsItsShells(t *testing.T) {
 		other.run(t, id, "true").Fails(503, "NODE_LOST")
 		c.serve(restarting)
 		c.await(other, restarting, "up")
-		assert.Equal(t, pid, printedPid(t, other.run(t, id, "echo $$")))
-		assert.Equal(t, `["running"]`, other.API(t).Get("/api/v1/system/daemon").OK().Get("programs.#.state").Raw, "a program runs on one node")
+		assert.Equal(t, pid, other.shellPid(t, id))
+		awaitProgram(other)
 	}
 
 	restarting.Signal(syscall.SIGINT)
 	c.await(other, restarting, "")
-	assert.Equal(t, other.URL, servedBy(other.run(t, id, "true").OK()), "a node that ends its shells frees their ids at once")
+	assert.Equal(t, other.URL, servedBy(other.mustRun(t, id, "true")), "a node that ends its shells frees their ids at once")
 	other.terminal(t, 90).Post("/create", nil).OK()
-	assert.Equal(t, `["running"]`, other.API(t).Get("/api/v1/system/daemon").OK().Get("programs.#.state").Raw, "the program moves")
+	awaitProgram(other)
 }
 
 func TestNodesSpeakTLSAndTryEachEtcd(t *testing.T) {

@@ -65,15 +65,24 @@ var pathParameter = regexp.MustCompile(`\{[^}]*\}`)
 
 func TestEveryOperationButTheOpenOnesNeedsTheToken(t *testing.T) {
 	root := harness.Shared(t).API(t)
+	// The last two check a credential of their own, which their own tests try.
+	open := []*api.Operation{
+		api.Health.Operation, api.Ready.Operation, api.Page.Operation, api.Reference.Operation, api.PageFile.Operation,
+		api.TerminalSocket.Operation, api.GetDevToolsFile.Operation,
+	}
 	for _, op := range api.Operations {
+		if slices.Contains(open, op) {
+			continue
+		}
 		for _, route := range op.Routes {
-			method, path := api.SplitRoute(route)
-			path = op.Group.Prefixes[0] + pathParameter.ReplaceAllString(path, "1")
-			if op.Group.Kind != "" {
-				path = "/" + op.Group.Kind.Label(1) + path
-			}
-			if !op.Open {
+			for _, prefix := range op.Group.Prefixes {
+				method, path := api.SplitRoute(route)
+				path = prefix + pathParameter.ReplaceAllString(path, "1")
+				if op.Group.Kind != "" {
+					path = "/" + op.Group.Kind.Label(1) + path
+				}
 				root.Do(method, path+"?token=wrong", nil, "Authorization", "Bearer wrong").Fails(401, "UNAUTHORIZED")
+				root.Do(method, path+"?token=", nil, "Authorization", "", "Troupe-Forwarded-For", "http://localhost").Fails(401, "UNAUTHORIZED")
 			}
 		}
 	}
@@ -108,12 +117,26 @@ func TestSizeLimits(t *testing.T) {
 	browser.Post("/eval", bytes.NewReader(tooLarge)).Fails(413, "PAYLOAD_TOO_LARGE")
 	chunked := io.MultiReader(bytes.NewReader(tooLarge))
 	browser.Post("/eval", chunked).Fails(413, "PAYLOAD_TOO_LARGE")
+	server.API(t).Do("GET", "/health", bytes.NewReader(tooLarge[:16<<10+1]), "Authorization", "").Fails(413, "PAYLOAD_TOO_LARGE")
 	browser.Post("/browse", `{"a":`+strings.Repeat("[", 1<<20)).Invalid("not valid JSON")
 	browser.Post("/cookies", `{"cookies":[{}`+strings.Repeat(",{}", 100_000)+"]}").Invalid("more than 100000 items")
 	const cookie = `{"name":"a","value":"","url":"http://localhost/"}`
 	browser.Post("/cookies", `{"cookies":[`+cookie+strings.Repeat(","+cookie, 10_000)+"]}").Invalid("10000")
 	browser.Post("/start", JSON{"viewport": JSON{"width": 10000, "height": 10000, "deviceScaleFactor": 2}}).Invalid("device pixels")
 	assert.False(t, isRunning(browser))
+}
+
+func TestBodyThatIsCutShortIsRefused(t *testing.T) {
+	server := harness.Shared(t)
+	browser := server.Browser(t)
+	conn, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
+	require.NoError(t, err)
+	defer conn.Close()
+	// What arrives is a valid script, and more than fasthttp reads ahead of the handler.
+	fmt.Fprintf(conn, "POST /browser-%d/eval?token=%s HTTP/1.1\r\nHost: x\r\nContent-Length: 20000\r\n\r\n%10000d", browser.ID, harness.Token, 1)
+	require.NoError(t, conn.(*net.TCPConn).CloseWrite())
+	answer, _ := io.ReadAll(conn)
+	assert.Contains(t, string(answer), "the body could not be read")
 }
 
 func TestOpenAPIDescribesEveryOperation(t *testing.T) {

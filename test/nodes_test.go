@@ -83,9 +83,7 @@ func (c *testCluster) only(chosen node, start func()) {
 // shellOn starts a terminal on a node, and returns its id and its shell's pid.
 func (c *testCluster) shellOn(n node) (id, pid int) {
 	id = harness.NewID()
-	c.only(n, func() {
-		pid = printedPid(c.t, patiently(func() harness.Reply { return n.run(c.t, id, "echo $$") }).OK())
-	})
+	c.only(n, func() { pid = n.shellPid(c.t, id) })
 	return id, pid
 }
 
@@ -95,6 +93,17 @@ func (n node) terminal(t *testing.T, id int) harness.API {
 
 func (n node) run(t *testing.T, id int, command string) harness.Reply {
 	return n.terminal(t, id).Post("/execute", JSON{"command": command, "shell": "sh"})
+}
+
+// mustRun is run for a command that has to succeed, even if etcd or a node is slow for a moment.
+func (n node) mustRun(t *testing.T, id int, command string) harness.Reply {
+	t.Helper()
+	return patiently(func() harness.Reply { return n.run(t, id, command) }).OK()
+}
+
+func (n node) shellPid(t *testing.T, id int) int {
+	t.Helper()
+	return printedPid(t, n.mustRun(t, id, "echo $$"))
 }
 
 func servedBy(reply harness.Reply) string { return reply.Header.Get("Troupe-Node") }

@@ -40,7 +40,7 @@ func TestSecretsReachNoLogErrorArgumentOrFile(t *testing.T) {
 	cookie := func(name string) []JSON { return []JSON{{"name": name, "value": secret + "-cookie", "url": site.URL}} }
 
 	typed := func(action, selector string) JSON {
-		return JSON{"action": action, "target": css(selector), "value": secret + "-typed", "timeoutMs": 5000}
+		return JSON{"action": action, "target": css(selector), "value": secret + "-typed", "timeoutMs": 30000}
 	}
 	for _, reply := range []harness.Reply{
 		browser.Post("/browse", JSON{

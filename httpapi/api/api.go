@@ -66,6 +66,8 @@ type Op[Request, Answer any] struct{ *Operation }
 const (
 	MaxJSONBody = 16 << 20
 	MaxTransfer = 2 << 30
+	// maxOpenBody bounds what a caller without the token can make the server hold.
+	maxOpenBody = 16 << 10
 )
 
 // A caller may set its request's deadline with TimeoutHeader, in milliseconds, up to MaxTimeout.
@@ -104,6 +106,8 @@ func (o *Operation) BodyLimit() int64 {
 	switch {
 	case o.MaxBody > 0:
 		return o.MaxBody
+	case o.Open:
+		return maxOpenBody
 	case o.Streams():
 		return MaxTransfer
 	default:

@@ -16,6 +16,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/httpapi/api"
@@ -33,16 +34,25 @@ type Client struct {
 	http  *http.Client
 }
 
+// maxIdle is how many connections are kept. With net/http's two, each further caller would dial for every call.
+const maxIdle = 64
+
+// idleTimeout is under the server's, so that no request meets a connection that is closing.
+const idleTimeout = time.Minute
+
+var sharedTransport = &http.Transport{
+	Proxy: http.ProxyFromEnvironment, DialContext: (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
+	TLSHandshakeTimeout: 10 * time.Second, MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: idleTimeout,
+}
+
 // New returns a client of the server at a URL.
 func New(baseURL, token string) *Client {
-	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, http: http.DefaultClient}
+	return Through(sharedTransport, baseURL, token)
 }
 
 // Through is New with a transport of the caller's own.
 func Through(transport http.RoundTripper, baseURL, token string) *Client {
-	c := New(baseURL, token)
-	c.http = &http.Client{Transport: transport}
-	return c
+	return &Client{base: strings.TrimRight(baseURL, "/"), token: token, http: &http.Client{Transport: transport}}
 }
 
 // Local returns a client of the server on a Unix socket, which needs no token.
@@ -50,7 +60,7 @@ func Local(socket string) *Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
 		return new(net.Dialer).DialContext(ctx, "unix", socket)
 	}
-	return &Client{base: "http://localhost", http: &http.Client{Transport: &http.Transport{DialContext: dial}}}
+	return Through(&http.Transport{DialContext: dial, MaxIdleConnsPerHost: maxIdle, IdleConnTimeout: idleTimeout}, "http://localhost", "")
 }
 
 // Call runs an operation on browser, terminal or display number id, which

@@ -59,8 +59,12 @@ func (c *Client) Dial(ctx context.Context, op *api.Operation, id int, request an
 		return nil, err
 	}
 	dialer := websocket.Dialer{Subprotocols: subprotocols, Proxy: http.ProxyFromEnvironment}
-	if local, ok := c.http.Transport.(*http.Transport); ok {
-		dialer.NetDialContext, dialer.Proxy = local.DialContext, nil
+	if own, ok := c.http.Transport.(*http.Transport); ok {
+		own = own.Clone()
+		dialer.NetDialContext, dialer.Proxy, dialer.TLSClientConfig = own.DialContext, own.Proxy, own.TLSClientConfig
+		if dialer.TLSClientConfig != nil {
+			dialer.TLSClientConfig.NextProtos = nil // A WebSocket needs HTTP/1.1.
+		}
 	}
 	header := http.Header{}
 	if c.token != "" {

@@ -136,7 +136,10 @@ func (c *Client) post(ctx context.Context, link string, request any, read func(*
 		_ = answers.Decode(&refusal)
 		return fmt.Errorf("it answered %s %s", response.Status, refusal.Message)
 	}
-	return read(answers)
+	if err = read(answers); err == nil {
+		answers.More() // Reading to the end keeps the connection.
+	}
+	return err
 }
 
 type failure struct{ Message string }

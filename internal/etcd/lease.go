@@ -26,7 +26,6 @@ func (c *Client) Renew(ctx context.Context, lease Lease) (alive bool, err error)
 			TTL int64 `json:"TTL,string"`
 		}](answers)
 		alive = err == nil && answer.TTL > 0
-		answers.More() // Reading to the end keeps the connection.
 		return err
 	})
 	return alive, err
