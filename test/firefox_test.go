@@ -99,10 +99,10 @@ func TestFirefox(t *testing.T) {
 	})
 
 	run("a page taller than one picture", func(t *testing.T, browser harness.API) {
-		show(browser, site.Page("/tall", `<body style="margin:0"><div style="height:14990px"></div><div style="height:10px;background:red">`)).OK()
+		show(browser, site.Page("/tall", `<body style="margin:0"><div style="height:16990px"></div><div style="height:10px;background:red">`)).OK()
 		picture, _ := decodeImage(t, browser.Get("/screenshot", "tabId", tab, "fullPage", "true").OK().Body)
-		assert.Equal(t, 15000, picture.Bounds().Dy())
-		assert.Equal(t, color.RGBA{255, 0, 0, 255}, color.RGBAModel.Convert(picture.At(9, 14995)))
+		assert.Equal(t, 17000, picture.Bounds().Dy())
+		assert.Equal(t, color.RGBA{255, 0, 0, 255}, color.RGBAModel.Convert(picture.At(9, 16995)))
 	})
 
 	run("a cookie that only Firefox refuses sets none", func(t *testing.T, browser harness.API) {

@@ -24,35 +24,34 @@ var pixelSizes = map[string]int{"\x08\x02\x00\x00\x00": 3, "\x08\x06\x00\x00\x00
 
 var errStrip = errors.New("the browser's strips of the screenshot do not fit together")
 
-// joinAsPNG stacks PNG strips. Their rows pass through still filtered, so the
-// picture is never decoded or held in memory.
-func joinAsPNG(strips [][]byte) ([]byte, error) {
-	var rows bytes.Buffer
-	compressor, err := zlib.NewWriterLevel(&rows, zlib.BestSpeed)
-	if err != nil {
+// pngJoiner passes rows through still filtered, so the picture is never decoded or held in memory.
+type pngJoiner struct {
+	header     []byte
+	height     uint32
+	rows       bytes.Buffer
+	compressor *zlib.Writer
+}
+
+func (j *pngJoiner) add(strip []byte) error {
+	header, data := readChunks(strip)
+	if j.compressor == nil {
+		j.header = slices.Clone(header)
+		j.compressor, _ = zlib.NewWriterLevel(&j.rows, zlib.BestSpeed)
+	}
+	if len(header) != headerLength || !bytes.Equal(header[:4], j.header[:4]) || !bytes.Equal(header[8:], j.header[8:]) {
+		return errStrip
+	}
+	j.height += binary.BigEndian.Uint32(header[4:])
+	return copyRows(j.compressor, header, data)
+}
+
+func (j *pngJoiner) finish() ([]byte, error) {
+	if err := j.compressor.Close(); err != nil {
 		return nil, err
 	}
-	var joined []byte
-	var height uint32
-	for _, strip := range strips {
-		header, data := readChunks(strip)
-		if joined == nil {
-			joined = slices.Clone(header)
-		}
-		if len(header) != headerLength || !bytes.Equal(header[:4], joined[:4]) || !bytes.Equal(header[8:], joined[8:]) {
-			return nil, errStrip
-		}
-		height += binary.BigEndian.Uint32(header[4:])
-		if err := copyRows(compressor, header, data); err != nil {
-			return nil, err
-		}
-	}
-	if err := compressor.Close(); err != nil {
-		return nil, err
-	}
-	binary.BigEndian.PutUint32(joined[4:], height)
-	file := appendChunk([]byte(signature), "IHDR", joined)
-	return appendChunk(appendChunk(file, "IDAT", rows.Bytes()), "IEND", nil), nil
+	binary.BigEndian.PutUint32(j.header[4:], j.height)
+	file := appendChunk([]byte(signature), "IHDR", j.header)
+	return appendChunk(appendChunk(file, "IDAT", j.rows.Bytes()), "IEND", nil), nil
 }
 
 // readChunks returns a PNG's header and its compressed rows.

@@ -5,6 +5,8 @@ package stitch
 import (
 	"cmp"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
@@ -15,7 +17,7 @@ const (
 	maxPixels      = 1 << 30
 	maxJPEGSide    = 65_500
 	maxStripHeight = 16_000
-	maxStripPixels = 24 << 20
+	maxStripPixels = 32 << 20
 )
 
 // stripUnit is a height, in CSS pixels, that every usual scale turns into whole device pixels.
@@ -32,20 +34,33 @@ func Take(shot driver.Shot, scale float64, capture func(driver.Shot) ([]byte, er
 	case shot.JPEG && height > maxJPEGSide:
 		return nil, fault.Invalid("format", "jpeg holds at most %d rows, and the page has %.0f; use png", maxJPEGSide, height)
 	}
-	step := stripUnit * float64(max(1, int(min(maxStripHeight, maxStripPixels/width)/scale/stripUnit)))
-	if area.Height <= step {
+	tallest := min(maxStripHeight, maxStripPixels/width)
+	if height <= tallest || area.Height <= stripUnit {
 		return capture(shot)
 	}
-	var strips [][]byte
+	// Strips are as tall as may be: for each, Chromium lays out and paints the whole page.
+	step := stripUnit * float64(max(1, int(tallest/scale/stripUnit)))
+	var whole joiner = &pngJoiner{}
+	if shot.JPEG {
+		whole = &jpegJoiner{quality: shot.Quality}
+	}
+	// Each strip is joined while the browser draws the next.
+	var joining errgroup.Group
 	for y := 0.0; area.Height-y >= 1; y += step {
 		strip, err := capture(driver.Shot{Clip: &web.Rect{X: area.X, Y: area.Y + y, Width: area.Width, Height: min(step, area.Height-y)}})
-		if err != nil {
+		if err := cmp.Or(err, joining.Wait()); err != nil {
 			return nil, err
 		}
-		strips = append(strips, strip)
+		joining.Go(func() error { return whole.add(strip) })
 	}
-	if shot.JPEG {
-		return joinAsJPEG(strips, shot.Quality)
+	if err := joining.Wait(); err != nil {
+		return nil, err
 	}
-	return joinAsPNG(strips)
+	return whole.finish()
+}
+
+// joiner stacks PNG strips, from the top down, into one file.
+type joiner interface {
+	add(strip []byte) error
+	finish() ([]byte, error)
 }

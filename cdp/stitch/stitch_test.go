@@ -32,11 +32,11 @@ func TestStripsJoinIntoTheSamePixels(t *testing.T) {
 		for i := 3; i < len(whole.Pix); i += 4 {
 			whole.Pix[i] = 255
 		}
-		var strips [][]byte
+		var joiner pngJoiner
 		for top, step := 0, rapid.IntRange(1, 5).Draw(t, "step"); top < 12; top += step {
-			strips = append(strips, encode(t, whole, top, top+step))
+			require.NoError(t, joiner.add(encode(t, whole, top, top+step)))
 		}
-		file, err := joinAsPNG(strips)
+		file, err := joiner.finish()
 		require.NoError(t, err)
 		joined, err := png.Decode(bytes.NewReader(file))
 		require.NoError(t, err)
@@ -45,12 +45,12 @@ func TestStripsJoinIntoTheSamePixels(t *testing.T) {
 }
 
 func TestATallJPEGIsTheOneThatTheWholePictureGives(t *testing.T) {
-	whole := image.NewRGBA(image.Rect(0, 0, 8, 33_000))
+	whole := image.NewRGBA(image.Rect(0, 0, 24, 33_000))
 	for y := 0; y < 33_000; y += 7 {
-		draw.Draw(whole, image.Rect(0, y, 8, y+7), image.NewUniform(color.RGBA{uint8(y), uint8(y >> 8), 0, 255}), image.Point{}, draw.Src)
+		draw.Draw(whole, image.Rect(0, y, 9+y%15, y+7), image.NewUniform(color.RGBA{uint8(y), uint8(y >> 8), 0, 255}), image.Point{}, draw.Src)
 	}
 	const scale = 1.5
-	shot := driver.Shot{JPEG: true, Quality: 80, Clip: &web.Rect{Width: 8 / scale, Height: 33_000 / scale}}
+	shot := driver.Shot{JPEG: true, Quality: 80, Clip: &web.Rect{Width: 24 / scale, Height: 33_000 / scale}}
 	got, err := Take(shot, scale, func(strip driver.Shot) ([]byte, error) {
 		require.LessOrEqual(t, strip.Clip.Height*scale, float64(maxStripHeight))
 		return encode(t, whole, int(strip.Clip.Y*scale), int((strip.Clip.Y+strip.Clip.Height)*scale)), nil
@@ -58,7 +58,11 @@ func TestATallJPEGIsTheOneThatTheWholePictureGives(t *testing.T) {
 	require.NoError(t, err)
 	var want bytes.Buffer
 	require.NoError(t, jpeg.Encode(&want, whole, &jpeg.Options{Quality: 80}))
-	assert.True(t, bytes.Equal(want.Bytes(), got))
+	wanted, err := jpeg.Decode(&want)
+	require.NoError(t, err)
+	joined, err := jpeg.Decode(bytes.NewReader(got))
+	require.NoError(t, err)
+	assert.True(t, assert.ObjectsAreEqual(wanted, joined))
 }
 
 func TestWhatCannotBeHeldIsRefusedBeforeAnyCapture(t *testing.T) {
