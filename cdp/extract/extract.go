@@ -4,9 +4,11 @@ package extract
 import (
 	"context"
 	_ "embed"
+	"slices"
 	"strings"
 
 	"codeberg.org/readeck/go-readability/v2"
+	"github.com/JohannesKaufmann/dom"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
@@ -51,10 +53,30 @@ func Markdown(ctx context.Context, page driver.Surface, mainContent bool) (strin
 	if err != nil {
 		return "", err
 	}
-	markdown, err := converter.NewConverter(converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(), table.NewTablePlugin(),
-	)).ConvertNode(root)
+	for _, node := range slices.AppendSeq([]*html.Node{root}, root.Descendants()) {
+		if dom.NodeName(node) == "table" {
+			prepareTable(node)
+		}
+	}
+	convert := converter.NewConverter(converter.WithPlugins(
+		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
+		// Aligned columns would repeat the longest cell's length in every row.
+		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
+	))
+	// The cells of a table that Markdown cannot hold would otherwise run together.
+	for _, cell := range []string{"th", "td"} {
+		convert.Register.RendererFor(cell, converter.TagTypeBlock, renderCell, converter.PriorityStandard)
+	}
+	markdown, err := convert.ConvertNode(root)
 	return string(markdown), err
+}
+
+func renderCell(ctx converter.Context, w converter.Writer, cell *html.Node) converter.RenderStatus {
+	ctx.RenderChildNodes(ctx, w, cell)
+	if cell.NextSibling != nil {
+		_ = w.WriteByte(' ')
+	}
+	return converter.RenderSuccess
 }
 
 func visibleTree(ctx context.Context, page driver.Surface, mainContent bool) (*html.Node, error) {
@@ -66,12 +88,32 @@ func visibleTree(ctx context.Context, page driver.Surface, mainContent bool) (*h
 	if err != nil {
 		return nil, fault.NotSupported.New("the page cannot be converted (%w); read it as plain text", err)
 	}
-	if !mainContent {
-		return root, nil
-	}
-	// A page with nothing like an article is all main content.
-	if article, err := readability.FromDocument(root, nil); err == nil && article.Node != nil {
-		return article.Node, nil
+	if mainContent {
+		return mainOf(root), nil
 	}
 	return root, nil
+}
+
+// mainOf returns what the page marks as its main content, or else what looks like an article.
+func mainOf(root *html.Node) *html.Node {
+	isMain := isA("main", "main")
+	if marked := dom.FindAllNodes(root, isMain); len(marked) > 0 && len(dom.FindAllNodes(marked[0], isMain)) == len(marked)-1 {
+		for _, menu := range dom.FindAllNodes(marked[0], isA("nav", "navigation")) {
+			dom.RemoveNode(menu)
+		}
+		if strings.TrimSpace(dom.CollectText(marked[0])) != "" {
+			return marked[0]
+		}
+	}
+	if article, err := readability.FromDocument(root, nil); err == nil && article.Node != nil {
+		return article.Node
+	}
+	// A page with nothing like an article is all main content.
+	return root
+}
+
+func isA(tag, role string) func(*html.Node) bool {
+	return func(node *html.Node) bool {
+		return dom.NodeName(node) == tag || dom.GetAttributeOr(node, "role", "") == role
+	}
 }

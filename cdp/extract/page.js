@@ -2,49 +2,75 @@
 (() => {
   /** Elements that show nothing that a reader wants. */
   const SILENT = new Set(["script", "style", "noscript", "template", "svg", "canvas", "iframe", "object"]);
+  /** Elements that have no end tag. That of a br would be read as a second one. */
+  const VOID = new Set(["br", "hr", "img", "input", "wbr"]);
   /** Attributes that Markdown, or finding the main content, has a use for. */
-  const KEPT = ["class", "id", "role", "alt", "title", "colspan", "rowspan", "start", "lang"];
+  const KEPT = new Set(["class", "id", "role", "alt", "title", "colspan", "rowspan", "start", "lang"]);
+  const SPECIAL = /[&<"]/g;
+  const VISIBLY = { visibilityProperty: true };
+  const [ELEMENT, TEXT] = [Node.ELEMENT_NODE, Node.TEXT_NODE];
 
   /**
-   * The children of a node as they are drawn, through shadow roots and slots.
-   * @param {Element} element
-   * @returns {Iterable<Node>}
+   * A getter or a method, as a function of its object. Firefox is slow to look one up
+   * on each node from a sandbox, and a form's fields can hide one behind their names.
+   * @param {{prototype: object}} type
+   * @param {string} name
+   * @returns {(node: Node, argument?: unknown) => any}
    */
-  function drawnChildren(element) {
-    const assigned = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
-    return assigned.length > 0 ? assigned : (element.shadowRoot ?? element).childNodes;
+  function unbound(type, name) {
+    const member = Object.getOwnPropertyDescriptor(type.prototype, name);
+    return Function.prototype.call.bind(member?.get ?? member?.value);
   }
+  const [nodeType, firstChild, nextSibling] = ["nodeType", "firstChild", "nextSibling"].map((name) => unbound(Node, name));
+  const [localName, shadowRoot, checkVisibility] = ["localName", "shadowRoot", "checkVisibility"].map((name) => unbound(Element, name));
+  const [hasAttributes, attributeNames, attribute] = ["hasAttributes", "getAttributeNames", "getAttribute"].map((name) => unbound(Element, name));
+  const textOf = unbound(CharacterData, "data");
 
   /** @param {string} text */
   function escape(text) {
-    return text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
+    return text.replace(SPECIAL, (character) => `&#${character.charCodeAt(0)};`);
   }
 
-  /** @param {Element} element */
-  function attributesOf(element) {
+  /**
+   * @param {any} element
+   * @param {string} tag
+   */
+  function attributesOf(element, tag) {
     let written = "";
-    for (const name of KEPT) {
-      const value = element.getAttribute(name);
-      if (value) written += ` ${name}="${escape(value)}"`;
+    for (const name of attributeNames(element)) {
+      const isAddress = name === "href" ? tag === "a" : name === "src" && tag === "img";
+      const value = isAddress ? element[name] : KEPT.has(name) && attribute(element, name);
+      if (value && !(name === "src" && value.startsWith("data:"))) written += ` ${name}="${escape(value)}"`;
     }
-    if (element instanceof HTMLAnchorElement && element.href) written += ` href="${escape(element.href)}"`;
-    if (element instanceof HTMLImageElement && !element.src.startsWith("data:")) written += ` src="${escape(element.src)}"`;
     return written;
   }
 
   /**
-   * Writes what is visible of a node as HTML.
-   * @param {Node} node
-   * @param {string[]} parts
+   * Returns the children of an element as they are drawn, through shadow roots and slots.
+   * @param {Node} element
+   * @param {string} tag
+   * @returns {string}
    */
-  function writeVisible(node, parts) {
-    if (node instanceof Text) parts.push(escape(node.data));
-    if (!(node instanceof Element) || SILENT.has(node.localName)) return;
-    if (!node.checkVisibility({ visibilityProperty: true }) && getComputedStyle(node).display !== "contents") return;
-    parts.push(`<${node.localName}${attributesOf(node)}>`);
-    if (node.localName === "br") return;
-    for (const child of drawnChildren(node)) writeVisible(child, parts);
-    parts.push(`</${node.localName}>`);
+  function visibleChildren(element, tag) {
+    const assigned = tag === "slot" && element instanceof HTMLSlotElement && element.assignedNodes();
+    if (assigned && assigned.length > 0) return Array.from(assigned, visible).join("");
+    let written = "";
+    for (let child = firstChild(shadowRoot(element) ?? element); child; child = nextSibling(child)) written += visible(child);
+    return written;
+  }
+
+  /**
+   * Returns what is visible of a node, as HTML.
+   * @param {any} node
+   * @returns {string}
+   */
+  function visible(node) {
+    const type = nodeType(node);
+    if (type !== ELEMENT) return type === TEXT ? escape(textOf(node)) : "";
+    const tag = localName(node);
+    if (SILENT.has(tag) || (!checkVisibility(node, VISIBLY) && getComputedStyle(node).display !== "contents")) return "";
+    const start = hasAttributes(node) ? `<${tag}${attributesOf(node, tag)}>` : `<${tag}>`;
+    return VOID.has(tag) ? start : `${start}${visibleChildren(node, tag)}</${tag}>`;
   }
 
   return {
@@ -58,10 +84,8 @@
     },
 
     visibleHTML() {
-      const parts = [`<title>${escape(document.title)}</title>`];
       const root = document.body ?? document.documentElement;
-      if (root) writeVisible(root, parts);
-      return parts.join("");
+      return `<title>${escape(document.title)}</title>${root ? visible(root) : ""}`;
     },
   };
 })();
