@@ -63,11 +63,12 @@ func TestFlagBeatsEnvironmentBeatsConfigFile(t *testing.T) {
 
 func TestBadSettingsAreNamed(t *testing.T) {
 	for config, want := range map[string]string{
-		"lisen = \"x\"":            `"lisen" is not a setting`,
-		"\nlisten = 127.0.0.1:1":   "line 2",
-		"request-timeout = 30":     "missing unit",
-		"services = [\"desktop\"]": "browser, terminal or both",
-		"tls-key = \"key.pem\"":    "give both or neither",
+		"lisen = \"x\"":              `"lisen" is not a setting`,
+		"\nlisten = 127.0.0.1:1":     "line 2",
+		"request-timeout = 30":       "missing unit",
+		"services = [\"desktop\"]":   "browser, terminal or both",
+		"max-tabs = 1\nmax_tabs = 2": "one setting",
+		"tls-key = \"key.pem\"":      "give both or neither",
 	} {
 		s := harness.New(t)
 		require.NoError(t, os.WriteFile(filepath.Join(s.Home, "config.toml"), []byte(config), 0o600))

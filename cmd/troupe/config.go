@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -13,9 +15,36 @@ import (
 	"github.com/troupe-project/troupe/internal/bom"
 )
 
-// loadSettings sets each flag that the command line left alone from
-// TROUPE_<FLAG>, or failing that from the config file.
-func loadSettings(flags *pflag.FlagSet, path string) (err error) {
+// load sets each flag that the command line left alone from TROUPE_<FLAG>, or
+// failing that from the config file, which also has the programs.
+func (s *settings) load(flags *pflag.FlagSet) error {
+	if err := setFromEnvironment(flags); err != nil {
+		return err
+	}
+	path := s.actors.Home.Path("config.toml")
+	keys, err := readConfig(path)
+	if err != nil {
+		return err
+	}
+	seen := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		name := strings.ToLower(strings.ReplaceAll(key, "_", "-"))
+		switch {
+		case seen[name] != "":
+			err = fmt.Errorf("%s and %s are one setting; remove one", seen[name], key)
+		case name == programTable:
+			s.actors.Terminal.Programs, err = decodePrograms(keys[key])
+		default:
+			err = setFromConfig(flags, name, keys[key])
+		}
+		if seen[name] = key; err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func setFromEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		variable := "TROUPE_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
 		if flag.Changed {
@@ -23,25 +52,15 @@ func loadSettings(flags *pflag.FlagSet, path string) (err error) {
 		}
 		// A flag that may be repeated takes one value from each line.
 		for line := range strings.Lines(os.Getenv(variable)) {
-			if refusal := flags.Set(flag.Name, strings.TrimRight(line, "\r\n")); refusal != nil {
+			if line = strings.TrimSpace(line); line == "" {
+				continue
+			}
+			if refusal := flags.Set(flag.Name, line); refusal != nil {
 				err = fmt.Errorf("%s: %w", variable, refusal)
 			}
 		}
 	})
-	if err != nil {
-		return err
-	}
-	keys, err := readConfig(path)
-	if err != nil {
-		return err
-	}
-	delete(keys, programTable)
-	for key, value := range keys {
-		if err := setFromConfig(flags, key, value); err != nil {
-			return fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return nil
+	return err
 }
 
 func readConfig(path string) (keys map[string]any, err error) {
@@ -64,7 +83,7 @@ func readConfig(path string) (keys map[string]any, err error) {
 }
 
 func setFromConfig(flags *pflag.FlagSet, key string, value any) error {
-	flag := flags.Lookup(strings.ToLower(strings.ReplaceAll(key, "_", "-")))
+	flag := flags.Lookup(key)
 	if flag == nil {
 		return fmt.Errorf("%q is not a setting; `troupe serve --help` lists them", key)
 	}

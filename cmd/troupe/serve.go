@@ -44,10 +44,7 @@ func serveCommand() *cobra.Command {
 			if s.actors.Home, err = home.Find(); err != nil {
 				return err
 			}
-			if err := loadSettings(command.Flags(), s.actors.Home.Path("config.toml")); err != nil {
-				return err
-			}
-			if err := loadTerminals(&s.actors.Terminal, s.actors.Home.Path("config.toml")); err != nil {
+			if err := s.load(command.Flags()); err != nil {
 				return err
 			}
 			if err := s.check(); err != nil {

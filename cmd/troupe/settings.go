@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -26,7 +27,7 @@ type settings struct {
 	actors          actors.Config
 }
 
-// declare adds a flag for each setting. loadSettings makes each of them an
+// declare adds a flag for each setting. load makes each of them an
 // environment variable and a key of config.toml too.
 func (s *settings) declare(flags *pflag.FlagSet) {
 	flags.StringVar(&s.listen, "listen", "127.0.0.1:7700", "`address` to listen on, or \"none\" for the Unix socket alone")
@@ -63,7 +64,7 @@ func (s *settings) check() error {
 	if s.actors.History.Retention <= 0 {
 		return errors.New("--history-retention must be above zero, like 720h; --history-disable stores nothing")
 	}
-	if err := checkBrowserSettings(s.actors.Browser); err != nil {
+	if err := cmp.Or(checkBrowserSettings(s.actors.Browser), checkTerminals(s.actors.Terminal)); err != nil {
 		return err
 	}
 	if s.edge.RequestTimeout <= 0 {

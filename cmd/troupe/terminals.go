@@ -34,17 +34,9 @@ func declareTerminals(flags *pflag.FlagSet, config *terminal.Config) {
 	flags.DurationVar(&config.ResultTimeout, "ephemeral-result-timeout", 5*time.Minute, "how long an ephemeral terminal with results is kept, unused")
 }
 
-// loadTerminals checks the terminals' settings, and adds the config file's programs.
-func loadTerminals(config *terminal.Config, path string) error {
+func checkTerminals(config terminal.Config) error {
 	if min(config.Quiet, config.KeepAlive, config.EndedTimeout, config.EphemeralTimeout, config.ResultTimeout) <= 0 {
 		return errors.New("the timeouts of terminals and commands must be above zero, like 60s")
-	}
-	keys, err := readConfig(path)
-	if err != nil || keys[programTable] == nil {
-		return err
-	}
-	if config.Programs, err = decodePrograms(keys[programTable]); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
@@ -59,7 +51,8 @@ func decodePrograms(tables any) ([]terminal.Program, error) {
 	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		key := unknown.Errors[0].Key()
-		return nil, fmt.Errorf("[[program]] has no key %q; it takes name, command, terminal_id, cwd, user, display, env, restart and autostart", key[len(key)-1])
+		return nil, fmt.Errorf("[[program]] has no key %q; it takes name, command, terminal_id, cwd, user, display, env, restart and autostart. "+
+			"The server's own settings go above the first [[program]]", key[len(key)-1])
 	}
 	if err != nil {
 		return nil, fmt.Errorf("[[program]]: %w", err)
