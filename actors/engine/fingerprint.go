@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"reflect"
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/bom"
@@ -68,6 +69,10 @@ func parseFingerprint(data []byte) (fingerprint msg.Fingerprint, err error) {
 	// The decoder alone would say nothing of where, nor of text after the object.
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(any))); ok {
 		return fingerprint, fmt.Errorf("it is not valid JSON at line %d (%w)", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), syntax)
+	}
+	// Nor could it tell a missing number from 0.
+	if _, err := params.Bind(reflect.TypeOf(fingerprint), params.Input{Body: data}); err != nil {
+		return fingerprint, err
 	}
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.DisallowUnknownFields()
