@@ -78,17 +78,15 @@ func (q *Queue) await(size int) {
 	}
 }
 
-// Discard drops the bytes that wait, and reports whether any did.
-func (q *Queue) Discard() bool {
+// Discard drops the bytes that wait.
+func (q *Queue) Discard() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	before := q.size
 	q.waiting = slices.DeleteFunc(q.waiting, func(s step) bool {
 		q.size -= len(s.bytes)
 		return s.do == nil
 	})
 	q.shrunk.Broadcast()
-	return q.size < before
 }
 
 func (q *Queue) add(s step) {

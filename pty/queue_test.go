@@ -21,7 +21,7 @@ func TestFullQueueRefusesInputUntilItIsDiscarded(t *testing.T) {
 	big := make([]byte, 20<<20)
 	require.NoError(t, queue.Offer(big))
 	assert.True(t, fault.InputBacklog.Is(queue.Offer(big)))
-	assert.True(t, queue.Discard())
+	queue.Discard()
 	require.NoError(t, queue.Offer([]byte("c")))
 	queue.Do(func() { writer.Close() })
 	rest, err := io.ReadAll(reader)

@@ -14,8 +14,8 @@ type Terminal interface {
 	Write(input []byte) error
 	// Resize never blocks, and keeps its place among the writes.
 	Resize(cols, rows int)
-	// Interrupt acts as Ctrl+C, and discards input that is still queued.
-	Interrupt()
+	// DiscardInput drops what was written and the program has not read. It blocks.
+	DiscardInput()
 	Signal(target Target, signal syscall.Signal)
 	// Note leaves a value for whoever adopts the terminal; nil removes it. It
 	// never blocks, and keeps its place among the writes.

@@ -62,10 +62,6 @@ func TestShellsAndTheirCommandsOutliveTheServer(t *testing.T) {
 		assert.Equal(t, "7", result.Get("exit_code").Raw, name)
 		assert.True(t, strings.HasSuffix(result.Get("stdout").Str, "\n2999\n3000\n"), name)
 		expectResult(t, sh.await(w.queued), 0, "yes too\n")
-		if name == "tmux" { // What the last server had read of its pane is gone.
-			assert.True(t, result.Get("stdout_truncated").Bool())
-			continue
-		}
 		assert.Equal(t, 3001, strings.Count(result.Get("stdout").Str, "\n"), name)
 		assert.False(t, result.Get("stdout_truncated").Bool(), name)
 		expectResult(t, sh.Get("/result/"+w.before).OK(), 0, "before\n")
@@ -125,13 +121,21 @@ func TestSessionsOfADeadKeeperAreReportedAndNewOnesWork(t *testing.T) {
 	assert.NotEqual(t, keeper, printedPid(t, sh.run("echo $PPID")))
 }
 
+// Unread input keeps Ctrl+C from the program, and would be the shell's next commands.
 func TestStuckTerminalDelaysNoOtherAndCanBeAborted(t *testing.T) {
-	stuck, other := newSh(t), newSh(t)
-	id := stuck.start("stty -icanon -echo; echo deaf; sleep 99", "deaf")
-	stuck.write(strings.Repeat("x", 1<<20), false)
-	other.expect("echo fine", 0, "fine\n")
-	harness.Eventually(t, "the command is aborted", func() bool {
-		stuck.Post("/execute/"+id+"/abort", nil)
-		return stuck.Get("/result/"+id).Get("status").Str == "cancelled"
-	})
+	t.Parallel()
+	other := newSh(t)
+	for name, options := range map[string]JSON{"local": nil, "ssh": startSSHD(t).login()} {
+		stuck := newShell(t, harness.Shared(t), "sh", options)
+		for _, lines := range []int{1000, 100_000} {
+			id := stuck.start("stty -echo; sh -c 'echo deaf; exec sleep 99'", "deaf")
+			stuck.write(strings.Repeat("typed=yes\n", lines), false)
+			other.expect("echo fine", 0, "fine\n")
+			harness.Eventually(t, "the command is aborted", func() bool {
+				return stuck.Post("/execute/"+id+"/abort", nil).Get("status").Str != "running"
+			})
+			assert.Equal(t, "130", stuck.Get("/result/"+id).Get("exit_code").Raw, name)
+			stuck.expect("echo $typed", 0, "\n")
+		}
+	}
 }

@@ -161,3 +161,22 @@ func TestSSHGoesThroughSOCKS5AndNoticesASilentLink(t *testing.T) {
 	frozen.Store(true)
 	assert.Contains(t, sh.await(id).Get("stderr").Str, "SSH connection")
 }
+
+func TestCommandsRunInARemoteTmuxThatOutlivesItsLink(t *testing.T) {
+	t.Parallel()
+	d := startSSHD(t)
+	sh := newShell(t, harness.Shared(t), "tmux", d.login())
+	server := printedPid(t, sh.run("echo $PPID"))
+	defer syscall.Kill(server, syscall.SIGTERM)
+	sh.expect("kept=yes; echo ${TMUX:+inside}; (exit 4)", 4, "inside\n")
+	assert.Equal(t, "cmF3", sh.execute(JSON{"command": "printf raw", "mode": "raw"}).Get("stdout_b64").Str)
+
+	id := sh.start("sh -c 'echo going; exec sleep 99'", "going")
+	sh.Post("/execute/"+id+"/abort", nil).OK()
+	assert.Equal(t, "130", sh.await(id).Get("exit_code").Raw)
+
+	d.dropLinks()
+	harness.Eventually(t, "the link is missed", func() bool { return !sh.session().Get("running").Bool() })
+	sh.expect("echo $kept", 0, "yes\n")
+	assert.Equal(t, "3", sh.run("exit 3").Get("exit_code").Raw)
+}

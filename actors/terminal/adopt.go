@@ -43,7 +43,10 @@ func (t *terminal) adopt() {
 		if kept == nil {
 			return nil, err
 		}
-		if err := json.Unmarshal(kept.Notes[sessionNote], &s.facts); err != nil {
+		if err = json.Unmarshal(kept.Notes[sessionNote], &s.facts); err == nil {
+			err = s.keptBy(t.keeper, kept, true)
+		}
+		if err != nil {
 			kept.Detach()
 			return nil, err
 		}
@@ -58,7 +61,6 @@ func (t *terminal) adopt() {
 			t.caughtUp()
 			return
 		}
-		s.keptBy(kept)
 		t.pump(s, kept.Cols, kept.Rows, t.recover(s, kept.State))
 		kept.Notes = nil
 	})
@@ -74,6 +76,10 @@ func (t *terminal) recover(s *session, state keeper.State) *shell.Past {
 	}
 	slices.SortFunc(t.commands, func(a, b *command) int { return cmp.Compare(a.ID, b.ID) })
 	past := &shell.Past{End: state.End, Notes: state.Notes}
+	start := state.Start
+	if s.pane != nil {
+		start, past.PaneEnd = s.pane.Start, s.pane.End
+	}
 	for _, c := range t.commands {
 		c.prepare()
 		t.self.Parent().Tell(holds{c.ID, t.id})
@@ -83,9 +89,9 @@ func (t *terminal) recover(s *session, state keeper.State) *shell.Past {
 		}
 		lost := int64(0)
 		if c.Started {
-			c.in, lost = s, max(0, state.Start-c.Offset)
-			c.partial = (lost > 0 || s.Tmux != nil) && (!c.finished() || c.Length > 0)
-			if (lost > 0 || s.Tmux != nil) && (c.InShell || (s.Tmux == nil && lost < c.Length)) {
+			c.in, lost = s, max(0, start-c.Offset)
+			c.partial = lost > 0 && (!c.finished() || c.Length > 0)
+			if lost > 0 && (c.InShell || lost < c.Length) {
 				past.Inside = c.job
 			}
 		}

@@ -13,6 +13,7 @@ import (
 // programs. A shell whose id is another node's by now is surrendered later.
 func (c *shared) claimKept(ctx context.Context) ([]int, error) {
 	kept, err := c.keeper.List()
+	kept = slices.DeleteFunc(kept, func(number int) bool { return number < 0 }) // These are tmux panes.
 	ids := slices.Clone(kept)
 	for _, program := range c.Programs {
 		ids = append(ids, program.TerminalID)

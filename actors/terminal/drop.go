@@ -107,8 +107,8 @@ func (s *session) deliver(ctx context.Context, files drop.Drop) (any, error) {
 }
 
 func (s *session) receive(ctx context.Context, files drop.Drop) ([]string, error) {
-	if far, remote := s.host.(*ssh.Host); remote {
-		return files.Send(func(content fs.FS) (string, error) { return far.Receive(ctx, content) })
+	if far, remote := s.terminal.(*ssh.Terminal); remote {
+		return files.Send(func(content fs.FS) (string, error) { return far.Host.Receive(ctx, content) })
 	}
-	return files.Commit(s.local().Program.User)
+	return files.Commit(s.Local.Program.User)
 }

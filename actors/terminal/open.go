@@ -165,22 +165,31 @@ func (c *shared) prepareLocal(ctx context.Context, id int, s *session) (start fu
 	if s.Program != nil {
 		local.Program.Args = append(local.Program.Args, "-c", s.Program.Command)
 	}
-	return func() (err error) {
-		if s.Shell != "tmux" {
-			s.Local = local
-		} else if s.Tmux, err = shell.NewTmux(local, strconv.Itoa(id)); err != nil {
-			local.Close()
-			return fault.TerminalStart.New("tmux could not be prepared: %w", err)
-		}
-		note, _ := json.Marshal(s.facts)
-		kept, err := c.keeper.Spawn(id, local.Program, map[string][]byte{sessionNote: note})
+	s.Local = local
+	return func() error {
+		err := c.spawn(id, s)
 		if err != nil {
 			local.Close()
-			return err
 		}
-		s.keptBy(kept)
-		return nil
+		return err
 	}, nil
+}
+
+func (c *shared) spawn(id int, s *session) (err error) {
+	if shell.IsTmux(s.Shell) {
+		if s.Tmux, err = s.Local.Tmux(strconv.Itoa(id)); err != nil {
+			return fault.TerminalStart.New("tmux could not be prepared: %w", err)
+		}
+	}
+	note, _ := json.Marshal(s.facts)
+	kept, err := c.keeper.Spawn(id, s.Local.Program, map[string][]byte{sessionNote: note})
+	if err != nil {
+		return err
+	}
+	if err = s.keptBy(c.keeper, kept, false); err != nil {
+		s.close()
+	}
+	return err
 }
 
 // runStartupScript puts the script ahead of any commands that wait for the new shell.

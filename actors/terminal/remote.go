@@ -12,7 +12,7 @@ import (
 	"github.com/troupe-project/troupe/pty/ssh"
 )
 
-func (c *shared) prepareRemote(ctx context.Context, _ int, s *session) (start func() error, err error) {
+func (c *shared) prepareRemote(ctx context.Context, id int, s *session) (start func() error, err error) {
 	options := s.Options
 	if options.User != "" {
 		return nil, fault.Invalid("user", "is for local shells; over SSH, give ssh_user")
@@ -23,11 +23,15 @@ func (c *shared) prepareRemote(ctx context.Context, _ int, s *session) (start fu
 		KnownHosts: c.Home.Path("known_hosts"), KeepAlive: c.KeepAlive,
 	}, ssh.Launch{
 		Shell: options.Shell, Dir: options.Cwd, MakeDir: options.CwdAutoCreate, Env: options.Env, Cols: options.Cols, Rows: options.Rows,
+		Name: strconv.Itoa(id),
 	})
 	if err != nil {
 		return nil, err
 	}
 	s.terminal, s.host, s.Shell, s.Dir = remote, remote.Host, remote.Host.Shell, remote.Host.Dir
+	if remote.Tmux != nil {
+		s.host = remote.Tmux
+	}
 	return func() error { return nil }, nil
 }
 

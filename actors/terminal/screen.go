@@ -151,7 +151,7 @@ func (s *session) automation(_ context.Context, id msg.ID) (any, error) {
 		TerminalID: id, TerminalSize: msg.TerminalSize(status.Size), Title: status.Title, IsFullscreen: status.Alternate,
 		BracketedPaste: status.Modes.BracketedPaste(), MouseTracking: status.Modes.TracksMouse(),
 		ScrollbackLines: status.Scrollback, Seq: status.Seq, ChangedAt: status.ChangedAt.UTC(),
-		Viewers: status.Viewers, ActiveWaiters: status.Waiters, MemoryBytes: status.Bytes,
+		Viewers: status.Viewers, ActiveWaiters: status.Waiters, MemoryBytes: s.view.Bytes(),
 	}, nil
 }
 
@@ -166,7 +166,7 @@ func (s *terminals) automationMetrics(call *kit.Call) {
 			sum.Viewers += status.Viewers
 			sum.ActiveWaiters += status.Waiters
 			sum.ScrollbackLines += status.Scrollback
-			sum.MemoryBytes += status.Bytes
+			sum.MemoryBytes += session.view.Bytes()
 		}
 		return sum, err
 	})

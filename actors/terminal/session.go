@@ -23,7 +23,7 @@ type facts struct {
 	CreatedAt time.Time
 	// Program is set if the session runs one in place of a shell.
 	Program *Program `json:",omitempty"`
-	// One of these is the host of a local session.
+	// These are the host of a local session.
 	Local *shell.Local `json:",omitempty"`
 	Tmux  *shell.Tmux  `json:",omitempty"`
 }
@@ -34,6 +34,7 @@ type session struct {
 	facts
 	pid      int // 0 over SSH
 	terminal pty.Terminal
+	pane     *keeper.Terminal // That of a local tmux.
 	host     shell.Host
 	shell    *shell.Session
 	view     *view.View
@@ -62,29 +63,30 @@ func (s *session) exitCode() *int {
 	return &s.exit.Code
 }
 
-// local is nil over SSH.
-func (s *session) local() *shell.Local {
-	if s.Tmux != nil {
-		return s.Tmux.Local
-	}
-	return s.Local
-}
-
 func (s *session) stagingFolder() string {
-	if s == nil || s.local() == nil {
+	if s == nil || s.Local == nil {
 		return ""
 	}
-	return s.local().Folder
+	return s.Local.Folder
 }
 
-// keptBy completes a local session.
-func (s *session) keptBy(terminal *keeper.Terminal) {
+// keptBy completes a local session. The keeper holds a tmux pane's output under
+// the negative of its terminal's number.
+func (s *session) keptBy(client *keeper.Client, terminal *keeper.Terminal, adopted bool) (err error) {
 	s.terminal, s.pid = terminal, terminal.Pid
-	if s.Tmux != nil {
-		s.host = s.Tmux
-	} else {
-		s.Local.Pid, s.host = terminal.Pid, s.Local
+	s.Local.Pid, s.host = terminal.Pid, s.Local
+	if s.Tmux == nil {
+		return nil
 	}
+	s.Tmux.Machine, s.host = s.Local, s.Tmux
+	if adopted {
+		s.pane, err = client.Attach(-terminal.Number)
+	}
+	if s.pane == nil && err == nil {
+		s.pane, err = client.Spawn(-terminal.Number, s.Local.Script(s.Tmux.PaneScript()), nil)
+	}
+	s.Tmux.Pane = s.pane
+	return err
 }
 
 // resize changes the size of the screen and of the terminal. It never blocks.
@@ -95,7 +97,9 @@ func (s *session) resize(cols, rows int) {
 
 // close ends the shell, and returns once the actor has been told.
 func (s *session) close() {
-	s.closed.Store(true)
+	if s.closed.Store(true); s.pane != nil {
+		s.pane.Close()
+	}
 	s.terminal.Close()
 	s.host.Close()
 	s.release()
@@ -108,7 +112,9 @@ func (s *session) close() {
 func (s *session) leave() {
 	if kept, ok := s.terminal.(*keeper.Terminal); ok {
 		s.left.Store(true)
-		kept.Detach()
+		if kept.Detach(); s.pane != nil {
+			s.pane.Detach()
+		}
 	} else {
 		s.close()
 	}
@@ -159,8 +165,10 @@ func (t *terminal) pump(s *session, cols, rows int, past *shell.Past) {
 func (s *session) follow() pty.Exit {
 	exit, err := kit.Guarded(func() (pty.Exit, error) { return s.shell.Follow(), nil })
 	if err != nil {
+		exit = pty.Exit{Lost: err}
+	}
+	if err != nil || s.Local == nil { // An SSH connection is of no more use.
 		s.terminal.Close()
-		return pty.Exit{Lost: err}
 	}
 	return exit
 }

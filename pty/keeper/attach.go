@@ -6,10 +6,7 @@ import (
 	"io"
 	"maps"
 	"net"
-	"slices"
 	"time"
-
-	"github.com/troupe-project/troupe/pty"
 )
 
 const (
@@ -27,7 +24,7 @@ func (h *held) attach(conn net.Conn, frames io.Reader) {
 	if h.server != nil {
 		h.server.Close()
 	}
-	h.server, h.sent = conn, h.log.Start()
+	h.server, h.sent, h.received, h.outdated = conn, h.log.Start(), 0, 0
 	h.changed.Broadcast()
 	state := State{
 		Number: h.number, Pid: h.process.Pid, Cols: h.cols, Rows: h.rows,
@@ -63,9 +60,7 @@ func (h *held) detach(conn net.Conn) {
 func (h *held) obey(kind byte, payload []byte) {
 	switch kind {
 	case frameInput:
-		for piece := range slices.Chunk(payload, pty.Piece) {
-			h.input.Put(piece)
-		}
+		h.accept(payload)
 		h.input.AwaitRoom()
 	case frameResize:
 		h.resize(int(binary.BigEndian.Uint16(payload)), int(binary.BigEndian.Uint16(payload[2:])))

@@ -6,6 +6,7 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -29,6 +30,7 @@ const (
 type held struct {
 	number  int
 	master  *os.File
+	device  string // The path of the program's side.
 	process *child.Process
 	input   *pty.Queue
 
@@ -40,6 +42,8 @@ type held struct {
 	notes      map[string][]byte
 	server     net.Conn
 	sent       int64 // How much of the log the server has been sent.
+	// Of the attached server's input, so much has come, and so much is discarded.
+	received, outdated int64
 }
 
 func spawn(number int, program pty.Program) (*held, error) {
@@ -48,7 +52,7 @@ func spawn(number int, program pty.Program) (*held, error) {
 		return nil, fmt.Errorf("no pseudo-terminal could be opened; close some terminals: %w", err)
 	}
 	defer slave.Close()
-	h := &held{number: number, master: master, input: pty.NewQueue(master), notes: map[string][]byte{}}
+	h := &held{number: number, master: master, device: slave.Name(), input: pty.NewQueue(master), notes: map[string][]byte{}}
 	h.changed.L = &h.mu
 	h.resize(program.Cols, program.Rows)
 	if program.User != nil {
@@ -150,13 +154,35 @@ func (h *held) resize(cols, rows int) {
 	})
 }
 
-func (h *held) interrupt() {
-	if h.input.Discard() {
-		// The terminal's own buffer is full, so Ctrl+C would wait behind it.
-		h.signal(pty.Foreground, syscall.SIGINT)
-		return
+// accept queues input, but not what was discarded on its way here.
+func (h *held) accept(input []byte) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.received += int64(len(input)); h.received > h.outdated {
+		for piece := range slices.Chunk(input, pty.Piece) {
+			h.input.Put(piece)
+		}
 	}
-	h.input.Put([]byte{3})
+}
+
+// discard drops the first bytes of the server's input, as far as they are unread, wherever they wait.
+func (h *held) discard(written int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.outdated = written
+	h.input.Discard()
+	h.flush() // This lets a write that is under way finish.
+	h.input.Do(h.flush)
+}
+
+// flush holds the master open meanwhile, or the device could become another terminal's.
+func (h *held) flush() {
+	h.control(func(int) {
+		if fd, err := unix.Open(h.device, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+			_ = pty.FlushInput(fd)
+			_ = unix.Close(fd)
+		}
+	})
 }
 
 func (h *held) signal(target pty.Target, signal syscall.Signal) {

@@ -140,8 +140,8 @@ func (k *keeper) serve(conn net.Conn) error {
 		output := net.Buffers(terminal.retained())
 		_, _ = output.WriteTo(conn)
 		return nil
-	case opInterrupt:
-		terminal.interrupt()
+	case opDiscard:
+		terminal.discard(req.Written)
 	case opSignal:
 		terminal.signal(req.Target, req.Signal)
 	case opClose:

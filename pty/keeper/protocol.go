@@ -20,18 +20,18 @@ import (
 // version changes when an old keeper could not serve a new server. Adding a
 // JSON field or a kind of frame does not change it: both sides skip what they
 // do not know.
-const version = 1
+const version = 2
 
 type operation string
 
 const (
-	opHello     operation = "hello" // Lists terminals, and keeps the keeper alive while connected.
-	opSpawn     operation = "spawn"
-	opAttach    operation = "attach"
-	opRetained  operation = "retained" // The output follows the answer, unframed.
-	opInterrupt operation = "interrupt"
-	opSignal    operation = "signal"
-	opClose     operation = "close"
+	opHello    operation = "hello" // Lists terminals, and keeps the keeper alive while connected.
+	opSpawn    operation = "spawn"
+	opAttach   operation = "attach"
+	opRetained operation = "retained" // The output follows the answer, unframed.
+	opDiscard  operation = "discard"
+	opSignal   operation = "signal"
+	opClose    operation = "close"
 )
 
 type request struct {
@@ -43,6 +43,7 @@ type request struct {
 	Program   *pty.Program      `json:",omitempty"`
 	Target    pty.Target        `json:",omitempty"`
 	Signal    syscall.Signal    `json:",omitempty"`
+	Written   int64             `json:",omitempty"` // How much input this server has sent.
 }
 
 type answer struct {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -17,16 +18,21 @@ import (
 // Terminal is a pty.Terminal that the keeper holds.
 type Terminal struct {
 	State
-	client *Client
-	conn   net.Conn
-	frames *pty.Queue
+	client  *Client
+	conn    net.Conn
+	frames  *pty.Queue
+	written atomic.Int64
 }
 
 // buffers are borrowed frame by frame, so an idle terminal has none.
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
 func (t *Terminal) Write(input []byte) error {
-	return t.frames.Offer(frame(frameInput, input))
+	err := t.frames.Offer(frame(frameInput, input))
+	if err == nil {
+		t.written.Add(int64(len(input)))
+	}
+	return err
 }
 
 func (t *Terminal) Resize(cols, rows int) {
@@ -38,7 +44,10 @@ func (t *Terminal) Note(key string, value []byte) {
 	t.frames.Put(frame(frameNote, slices.Concat([]byte(key), []byte{0}, value)))
 }
 
-func (t *Terminal) Interrupt() { t.tell(request{Operation: opInterrupt}) }
+func (t *Terminal) DiscardInput() {
+	t.tell(request{Operation: opDiscard, Written: t.written.Load()})
+	t.frames.Flush()
+}
 
 func (t *Terminal) Signal(target pty.Target, signal syscall.Signal) {
 	t.tell(request{Operation: opSignal, Target: target, Signal: signal})

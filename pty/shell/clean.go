@@ -2,19 +2,11 @@ package shell
 
 import (
 	"bytes"
-	"regexp"
 	"unicode/utf8"
 )
 
 // unfinishedLimit bounds the wait for the end of an escape sequence.
 const unfinishedLimit = 4 << 10
-
-var (
-	// A string sequence also ends at a line end, so that a stray one cannot swallow the output.
-	escape = regexp.MustCompile(`^\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\a\x1b\n]*(?:\a|\x1b\\)|[ -/]+[0-~]|[0-OQ-WYZ\\` + "`" + `-~])`)
-	// unfinished matches all that could still become an escape.
-	unfinished = regexp.MustCompile(`^\x1b(?:\[[0-?]*[ -/]*|[\]PX^_][^\a\x1b\n]*\x1b?|[ -/]*)$`)
-)
 
 // Cleaner turns terminal output into text with LF line ends, piece by piece. A
 // line that is redrawn after a carriage return becomes a further line.
@@ -34,25 +26,22 @@ func (c *Cleaner) Clean(p []byte) []byte {
 		p, c.pending = append(c.pending, p...), nil
 	}
 	text := make([]byte, 0, len(p))
-	for whole := wholeRunes(p); ; {
-		plain := 0
-		for plain < whole && (p[plain] >= ' ' || p[plain] == '\t') {
-			plain++
+	at, whole := 0, wholeRunes(p)
+	for at < whole {
+		from, size := at, 0
+		for at < whole && (p[at] >= ' ' || p[at] == '\t') {
+			at++
 		}
-		if plain > 0 {
-			text = append(c.resume(text), p[:plain]...)
+		if at > from {
+			text = append(c.resume(text), p[from:at]...)
 			c.midLine = true
+		} else if text, size = c.control(text, p[at:]); size == 0 {
+			break
 		}
-		size := 0
-		if plain < whole {
-			text, size = c.control(text, p[plain:])
-		}
-		p, whole = p[plain+size:], whole-plain-size
-		if size == 0 {
-			c.pending = bytes.Clone(p)
-			return text
-		}
+		at += size
 	}
+	c.pending = bytes.Clone(p[at:])
+	return text
 }
 
 // Rest returns the start of a character that never came whole.
@@ -75,11 +64,10 @@ func (c *Cleaner) control(text, p []byte) (_ []byte, size int) {
 		c.returned = true
 		return text, size
 	case '\x1b':
-		if match := escape.FindIndex(p); match != nil {
-			size = match[1]
-		} else if len(p) < unfinishedLimit && unfinished.Match(p) {
+		if size = escapeSize(p); size == 0 && len(p) < unfinishedLimit {
 			return text, 0
 		}
+		size = max(size, 1)
 	case '\b':
 		if last, width := utf8.DecodeLastRune(text); !c.KeepEscapes && last != '\n' {
 			text = text[:len(text)-width]
@@ -92,6 +80,46 @@ func (c *Cleaner) control(text, p []byte) (_ []byte, size int) {
 		text = append(text, p[:size]...)
 	}
 	return text, size
+}
+
+// escapeSize measures the ECMA-48 sequence that p starts with: 0 if it is
+// unfinished, and 1 if it is broken. A regexp takes ten times as long.
+func escapeSize(p []byte) int {
+	at, lowestFinal := 1, byte('0')
+	skip := func(low, high byte) {
+		for at < len(p) && p[at] >= low && p[at] <= high {
+			at++
+		}
+	}
+	if len(p) > 1 {
+		switch p[1] {
+		case ']', 'P', 'X', '^', '_':
+			return stringSize(p)
+		case '[':
+			at, lowestFinal = 2, '@'
+			skip('0', '?')
+		}
+	}
+	switch skip(' ', '/'); {
+	case at == len(p):
+		return 0
+	case p[at] >= lowestFinal && p[at] <= '~':
+		return at + 1
+	}
+	return 1
+}
+
+// stringSize takes a line end as breaking the sequence, so that a stray one cannot swallow the output.
+func stringSize(p []byte) int {
+	switch end := 2 + bytes.IndexAny(p[2:], "\a\x1b\n"); {
+	case end < 2, string(p[end:]) == "\x1b":
+		return 0
+	case p[end] == '\a':
+		return end + 1
+	case p[end] == '\x1b' && p[end+1] == '\\':
+		return end + 2
+	}
+	return 1
 }
 
 func (c *Cleaner) resume(text []byte) []byte {

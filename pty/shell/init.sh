@@ -85,7 +85,7 @@ $hook"
     }
     __troupe_enter() {
       [[ -z $1 ]] || history -s -- "$1"
-      ! jobs -p %+ >/dev/null 2>&1 || { __troupe_mark J; jobs >/dev/tty; }
+      [[ -z ${!:-} ]] || ! jobs -p %+ >/dev/null 2>&1 || { __troupe_mark J; jobs >/dev/tty; }
     }
     [[ ${HISTIGNORE-} == *__troupe* ]] || HISTIGNORE=${HISTIGNORE:+$HISTIGNORE:}" . *__troupe*"
     [[ $(history 1) != *" . "*troupe* ]] || history -d -1 2>/dev/null || :

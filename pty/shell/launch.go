@@ -65,7 +65,7 @@ func (l Launch) Prepare() (*Local, error) {
 		return nil, err
 	}
 	env := append(inherited(account), "TERM="+Term, "COLORTERM=truecolor", "PWD="+program.Dir)
-	if program.Args[0] != "tmux" {
+	if !IsTmux(path) {
 		env = append(env, "SHELL="+path)
 	}
 	if os.Getenv("LANG")+os.Getenv("LC_ALL")+os.Getenv("LC_CTYPE") == "" {
@@ -73,6 +73,32 @@ func (l Launch) Prepare() (*Local, error) {
 	}
 	program.Env = append(env, l.Env...)
 	return &Local{Program: program, Folder: folder}, nil
+}
+
+// IsTmux reports whether what was asked for as a shell is tmux.
+func IsTmux(path string) bool { return filepath.Base(path) == "tmux" }
+
+// Tmux makes the program, which is tmux, show the named session.
+func (l *Local) Tmux(session string) (*Tmux, error) {
+	t := &Tmux{Machine: l, Program: l.Program.Path, Session: session}
+	_, exists := t.run("has-session", "-t", "="+session)
+	t.Owned = !exists
+	l.Program.Args = append(l.Program.Args, t.Args()...)
+	err := l.makeFolder()
+	if err == nil {
+		err = syscall.Mkfifo(l.Path(PaneFile), 0o600)
+	}
+	if user := l.Program.User; err == nil && user != nil {
+		err = os.Chown(l.Path(PaneFile), int(user.Uid), int(user.Gid))
+	}
+	return t, err
+}
+
+// Script is a program that runs a script as the shell's user.
+func (l *Local) Script(script string) pty.Program {
+	program := l.Program
+	program.Path, program.Args, program.Dir = shPath, []string{"sh", "-c", script}, "/"
+	return program
 }
 
 func findShell(name string) (string, error) {

@@ -1,28 +1,20 @@
 package shell
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
-	"time"
 
 	"golang.org/x/sys/unix"
 
-	"github.com/troupe-project/troupe/internal/child"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/pty"
 )
-
-// KillDelay is how long a command has between SIGTERM and SIGKILL.
-const KillDelay = 3 * time.Second
 
 // Local is this machine, as the Host of one shell.
 type Local struct {
@@ -34,9 +26,12 @@ type Local struct {
 
 func (l *Local) Path(name string) string { return filepath.Join(l.Folder, name) }
 
-// Stage makes a new file each time: rewriting one makes ext4 flush it to disk.
+// Stage never truncates a file to rewrite it, which makes ext4 flush it to disk.
 func (l *Local) Stage(name string, content []byte) error {
 	path := l.Path(name)
+	if l.Program.User == nil && refill(path, content) {
+		return nil
+	}
 	err := os.Remove(path)
 	if err == nil || errors.Is(err, fs.ErrNotExist) {
 		err = l.makeFolder()
@@ -51,6 +46,20 @@ func (l *Local) Stage(name string, content []byte) error {
 		return fault.Storage.New("the command could not be handed to the shell: %w", err)
 	}
 	return nil
+}
+
+// refill writes to a file that the shell has emptied, in half the time that a new one takes.
+func refill(path string, content []byte) bool {
+	fd, err := unix.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	if size, err := unix.Seek(fd, 0, io.SeekEnd); err != nil || size > 0 {
+		return false
+	}
+	n, _ := unix.Write(fd, content)
+	return n == len(content)
 }
 
 // makeFolder refuses one that somebody else has put in its place, as they could
@@ -85,10 +94,9 @@ func cwdOf(pid int) string {
 	return dir
 }
 
-func (l *Local) Foreground() Foreground { return foregroundOf(l.Pid) }
+func (l *Local) Foreground() Foreground { return l.ForegroundOf(l.Pid) }
 
-// foregroundOf describes the foreground of the terminal that a process is on.
-func foregroundOf(pid int) Foreground {
+func (l *Local) ForegroundOf(pid int) Foreground {
 	stat, ok := readStat(pid)
 	if !ok {
 		return Foreground{}
@@ -126,70 +134,4 @@ func Alive(pid int, startTicks uint64) bool {
 		return !errors.Is(syscall.Kill(pid, 0), syscall.ESRCH)
 	}
 	return stat.field(statState) != "Z" && (startTicks == 0 || stat.field(statStartTime) == strconv.FormatUint(startTicks, 10))
-}
-
-// command prepares a program to run as the shell's user, where the shell began.
-func (l *Local) command(path string, args ...string) *exec.Cmd {
-	cmd := exec.Command(path, args...)
-	cmd.Env, cmd.Dir = append([]string{}, l.Program.Env...), l.Program.Dir
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: l.Program.User}
-	return cmd
-}
-
-func (l *Local) Exec(ctx context.Context, job *Job, stderr io.Writer) (int, error) {
-	return l.exec(ctx, l.Program.Path, job, stderr)
-}
-
-// exec stages the text, which may be too long or too secret for an argument.
-func (l *Local) exec(ctx context.Context, shell string, job *Job, stderr io.Writer) (int, error) {
-	name, text := strconv.FormatInt(job.ID, 10), job.Text
-	if job.Dir != "" {
-		text = "cd -- " + QuotePath(job.Dir) + " || exit\n" + text
-	}
-	if err := l.Stage(name, []byte(text)); err != nil {
-		return 0, err
-	}
-	defer os.Remove(l.Path(name))
-	cmd := l.command(shell, l.Path(name))
-	cmd.SysProcAttr.Setsid = true // The server's own terminal is not for the command.
-	for name, value := range job.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
-	return runPiped(ctx, cmd, job.Output, stderr)
-}
-
-func runPiped(ctx context.Context, cmd *exec.Cmd, stdout, stderr io.Writer) (int, error) {
-	var readers, writers [2]*os.File
-	for i := range readers {
-		var err error
-		if readers[i], writers[i], err = os.Pipe(); err != nil {
-			return 0, err
-		}
-		defer readers[i].Close()
-		defer writers[i].Close()
-	}
-	cmd.Stdout, cmd.Stderr = writers[0], writers[1]
-	process, err := child.Start(cmd)
-	if err != nil {
-		return 0, fault.TerminalStart.New("%s could not be started: %w", cmd.Path, err)
-	}
-	var copying sync.WaitGroup
-	for i, to := range []io.Writer{stdout, stderr} {
-		writers[i].Close()
-		copying.Go(func() {
-			_, _ = io.Copy(to, readers[i])
-			pty.Drain(readers[i], func(p []byte) { _, _ = to.Write(p) })
-		})
-	}
-	select {
-	case <-process.Done():
-	case <-ctx.Done():
-		process.Stop(syscall.SIGTERM, KillDelay)
-	}
-	// A job that the command left may hold the pipes for ever.
-	for _, reader := range readers {
-		_ = reader.SetReadDeadline(time.Now())
-	}
-	copying.Wait()
-	return process.ExitCode(), nil
 }

@@ -89,7 +89,7 @@ func (a *attempt) pursue(ctx context.Context) error {
 		a.mu.Lock()
 		changed, over := a.changed, a.over
 		started, ended := a.job != nil && a.job.started, a.job != nil && a.job.ended
-		ready := a.clean() && (!a.inTmux || a.looked)
+		ready := a.clean() && (a.tmux == nil || a.looked)
 		a.mu.Unlock()
 
 		withdrawn := ctx.Done()
@@ -129,8 +129,8 @@ func (a *attempt) send() error {
 	d := a.dialect
 	a.mu.Unlock()
 	announcement := ""
-	if pane, ok := a.Host.(*Tmux); ok { // Its output reaches watchers unchanged, so the shell must do echo's work.
-		announcement = pane.rubOut(commandLoader) + displayed(a.job.Text) + "\n"
+	if a.tmux != nil { // Its output reaches watchers unchanged, so the shell must do echo's work.
+		announcement = a.tmux.rubOut(commandLoader) + displayed(a.job.Text) + "\n"
 	}
 	if err := a.Host.Stage(commandFile, commandScript(a.job, d, announcement)); err != nil {
 		return err
@@ -142,7 +142,7 @@ func (a *attempt) send() error {
 		return nil
 	}
 	a.sent = true
-	if a.answered.Swap(false) || a.inTmux {
+	if a.answered.Swap(false) || a.tmux != nil {
 		return a.typeLoader(clearLine + commandLoader)
 	}
 	return a.typeLoader(commandLoader)
@@ -170,8 +170,8 @@ func (a *attempt) look() error {
 		return nil
 	}
 	loader, announcement := " . "+Quote(a.Host.Path(armFile)), ""
-	if pane, ok := a.Host.(*Tmux); ok {
-		announcement = pane.rubOut(loader) + "\r\x1b[K"
+	if a.tmux != nil {
+		announcement = a.tmux.rubOut(loader) + "\r\x1b[K"
 	}
 	if err := a.Host.Stage(armFile, armScript(a.Nonce, a.Host.Path(commandFile), announcement)); err != nil {
 		return err

@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // A command is never typed, since a line editor would act on its tabs, its
@@ -56,6 +59,11 @@ func QuotePath(path string) string {
 		return `"$HOME"` + Quote(path[1:])
 	}
 	return Quote(path)
+}
+
+// KillCommand lacks only whom to signal. A signal's name is portable, where its number is not.
+func KillCommand(signal syscall.Signal) string {
+	return "kill -s " + strings.TrimPrefix(unix.SignalName(signal), "SIG") + " -- "
 }
 
 // armScript puts the hooks into whichever shell sources it. Only in fish is a

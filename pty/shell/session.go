@@ -9,7 +9,6 @@ package shell
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,6 +17,8 @@ import (
 
 	"github.com/troupe-project/troupe/pty"
 )
+
+const ctrlC = 3
 
 // Job is one command.
 type Job struct {
@@ -56,9 +57,10 @@ type Config struct {
 
 // Past is what is known of an adopted terminal. Its retained output fills in the rest.
 type Past struct {
-	End   int64 // Where the old output ends.
-	Notes map[string][]byte
-	Jobs  []*Job
+	// End is where the terminal's old output ends, and PaneEnd that of a tmux pane.
+	End, PaneEnd int64
+	Notes        map[string][]byte
+	Jobs         []*Job
 	// Inside is the job in the midst of which the retained output begins.
 	Inside *Job
 }
@@ -66,8 +68,8 @@ type Past struct {
 // Session is a shell on a terminal. Any goroutine may use it.
 type Session struct {
 	Config
-	// tmux has other keyboards and answers queries itself, so its input is not all seen here.
-	inTmux     bool
+	// tmux, if that is the Host, has other keyboards and answers queries itself, so its input is not all seen here.
+	tmux       *Tmux
 	echo       echo
 	lastOutput atomic.Int64
 	inputs     atomic.Int64
@@ -94,7 +96,7 @@ type Session struct {
 func NewSession(config Config) *Session {
 	s := &Session{Config: config, changed: make(chan struct{}), jobs: map[int64]*Job{}}
 	s.echo.textOf = s.textOf
-	_, s.inTmux = s.Host.(*Tmux)
+	s.tmux, _ = s.Host.(*Tmux)
 	if past := s.Past; past != nil {
 		for _, job := range past.Jobs {
 			s.jobs[job.ID] = job
@@ -105,52 +107,6 @@ func NewSession(config Config) *Session {
 		s.touched, s.armed = true, splitImages(past.Notes[armedNote])
 	}
 	return s
-}
-
-// Follow reads the terminal until it ends.
-func (s *Session) Follow() pty.Exit {
-	var oldEnd int64
-	if s.Past != nil {
-		oldEnd, s.Past = s.Past.End, nil
-	}
-	old := oldEnd > 0
-	show := func(p []byte) { s.Show(p, old) }
-	frame := s.newFramer(show).feed
-	if pane, ok := s.Host.(*Tmux); ok {
-		// tmux draws the terminal itself. The markers are in its pane's own output.
-		defer pane.follow(s.newFramer(func([]byte) {}).feed)()
-		frame = func(_ int64, p []byte) { show(p) }
-	} else {
-		s.echo.replay(old)
-		defer s.echo.release()
-	}
-	catchUp := sync.OnceFunc(func() {
-		if old && s.echo.replaying {
-			s.echo.replay(false)
-		}
-		old = false
-		s.update(func() {
-			maps.DeleteFunc(s.jobs, func(_ int64, job *Job) bool { return job.Output.isSealed() })
-		})
-		s.CaughtUp()
-	})
-	if !old {
-		catchUp()
-	}
-	exit := s.Terminal.Follow(func(offset int64, p []byte) {
-		if n := oldEnd - offset; old && n <= int64(len(p)) {
-			frame(offset, p[:n])
-			catchUp()
-			offset, p = oldEnd, p[n:]
-		}
-		frame(offset, p)
-	})
-	catchUp()
-	if pane, ok := s.Host.(*Tmux); ok && exit == (pty.Exit{}) {
-		exit = pane.exit()
-	}
-	s.update(func() { s.over = true })
-	return exit
 }
 
 // update changes the state, and wakes Run.
@@ -174,7 +130,7 @@ func (s *Session) textOf(id int64) string {
 // Input types on behalf of a person. It never blocks.
 func (s *Session) Input(p []byte) error {
 	s.inputs.Add(1)
-	s.touch(bytes.ContainsAny(p, "\r\n"), slices.Contains(p, 3))
+	s.touch(bytes.ContainsAny(p, "\r\n"), slices.Contains(p, ctrlC))
 	return s.Terminal.Write(p)
 }
 
@@ -185,27 +141,33 @@ func (s *Session) Answer(p []byte) {
 	_ = s.Terminal.Write(p)
 }
 
-// Interrupt presses Ctrl+C, if the job still has the shell.
+// Interrupt presses Ctrl+C, if the job still has the shell. Unread input goes
+// first: Ctrl+C would not get past it, and the shell would take it for commands.
 func (s *Session) Interrupt(job *Job) {
 	s.mu.Lock()
 	age := time.Since(job.startedAt)
 	s.mu.Unlock()
-	time.Sleep(launchTime - age)
-	s.mu.Lock()
-	running := s.current != nil && s.current.ID == job.ID
-	s.mu.Unlock()
-	if running {
-		s.touch(false, true)
-		s.Terminal.Interrupt()
+	if time.Sleep(launchTime - age); s.runs(job) {
+		s.Terminal.DiscardInput()
 	}
+	if s.runs(job) {
+		s.touch(false, true)
+		_ = s.Terminal.Write([]byte{ctrlC})
+	}
+}
+
+func (s *Session) runs(job *Job) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.current != nil && s.current.ID == job.ID
 }
 
 // Kill ends the shell and what it has in the foreground, which first gets
 // SIGTERM if it has any grace. It returns once they have been sent SIGKILL.
 func (s *Session) Kill(grace time.Duration) {
 	signal := s.Terminal.Signal
-	if tmux, ok := s.Host.(*Tmux); ok {
-		signal = tmux.signaller()
+	if s.tmux != nil {
+		signal = s.tmux.signaller()
 	}
 	// Otherwise the shell would go on to the rest of the command.
 	signal(pty.Leader, syscall.SIGSTOP)

@@ -1,29 +1,36 @@
 package shell
 
 import (
-	"context"
 	"fmt"
-	"io"
-	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
-	"github.com/troupe-project/troupe/internal/child"
 	"github.com/troupe-project/troupe/pty"
 )
 
-const (
-	paneFile    = "pane"
-	tmuxTimeout = 10 * time.Second
-)
+// PaneFile is the named pipe into which tmux copies a pane's output.
+const PaneFile = "pane"
+
+// Machine is a Host on which tmux can be driven.
+type Machine interface {
+	Host
+	// Sh runs a script as the shell's user, and returns its output.
+	Sh(script string) (output string, ok bool)
+	// ForegroundOf describes the foreground of the terminal that a process is on.
+	ForegroundOf(pid int) Foreground
+}
 
 // Tmux is the Host of a terminal that shows a tmux session. Commands run in the
-// active pane, whose own output tmux copies into a named pipe.
+// active pane. Its own output comes through a second terminal, which retains it
+// as the first does what tmux draws.
 type Tmux struct {
-	*Local
-	Session string
+	Machine `json:"-"`
+	// Pane is the terminal that runs PaneScript.
+	Pane pty.Terminal `json:"-"`
+	// Program is the path of tmux.
+	Program, Session string
 	// Owned says that the session was made for this terminal, and so ends with it.
 	Owned bool
 
@@ -32,28 +39,22 @@ type Tmux struct {
 	last  pane   // The active pane, as it was last seen.
 }
 
-// NewTmux makes local's program attach to the named session, or else start it.
-func NewTmux(local *Local, session string) (*Tmux, error) {
-	t := &Tmux{Local: local, Session: session}
-	_, err := t.run("has-session", "-t", "="+session)
-	t.Owned = err != nil
-	local.Program.Args = []string{"tmux", "-u", "new-session", "-A", "-s", session}
-	if err = local.makeFolder(); err == nil {
-		err = syscall.Mkfifo(t.Path(paneFile), 0o600)
-	}
-	if user := local.Program.User; err == nil && user != nil {
-		err = os.Chown(t.Path(paneFile), int(user.Uid), int(user.Gid))
-	}
-	return t, err
+// Args make tmux attach to the session, or else start it.
+func (t *Tmux) Args() []string { return []string{"-u", "new-session", "-A", "-s", t.Session} }
+
+// PaneScript prints what comes through the pipe. Until a line is typed it holds
+// the pipe open, so that the copying can move from pane to pane.
+func (t *Tmux) PaneScript() string {
+	pipe := Quote(t.Path(PaneFile))
+	return "stty -opost -echo; cat " + pipe + " & read -r line >" + pipe + "; wait\n"
 }
 
-func (t *Tmux) run(args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), tmuxTimeout)
-	defer cancel()
-	cmd := t.command(t.Program.Path, args...)
-	cmd.Dir = "/"
-	output, err := child.Output(ctx, cmd)
-	return string(output), err
+func (t *Tmux) run(args ...string) (output string, ok bool) {
+	script := "exec " + Quote(t.Program)
+	for _, arg := range args {
+		script += " " + Quote(arg)
+	}
+	return t.Sh(script)
 }
 
 type pane struct {
@@ -75,7 +76,7 @@ func (t *Tmux) Foreground() Foreground {
 	if !ok || active.inMode {
 		return Foreground{Name: "tmux"}
 	}
-	front := foregroundOf(active.pid)
+	front := t.ForegroundOf(active.pid)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.last = active; front.Name != "" && !front.AtPrompt {
@@ -83,9 +84,8 @@ func (t *Tmux) Foreground() Foreground {
 	}
 	if t.piped != active.id || !active.piped {
 		t.stopCopying()
-		// Opened for reading too, the pipe outlasts a server that goes.
-		copier := "exec cat 1<>" + strings.NewReplacer("#", "##", "%", "%%").Replace(Quote(t.Path(paneFile)))
-		if _, err := t.run("pipe-pane", "-t", active.id, copier); err != nil {
+		copier := "exec cat >" + strings.NewReplacer("#", "##", "%", "%%").Replace(Quote(t.Path(PaneFile)))
+		if _, ok := t.run("pipe-pane", "-t", active.id, copier); !ok {
 			return Foreground{Name: "tmux"}
 		}
 		t.piped = active.id
@@ -107,63 +107,42 @@ func (t *Tmux) stopCopying() {
 	}
 }
 
-// follow passes on the pane's output until stop is called.
-func (t *Tmux) follow(receive func(offset int64, output []byte)) (stop func()) {
-	pipe, err := os.OpenFile(t.Path(paneFile), os.O_RDWR, 0)
-	if err != nil {
-		return func() {}
-	}
-	var reading sync.WaitGroup
-	reading.Go(func() {
-		buffer := make([]byte, 16<<10)
-		for {
-			n, err := pipe.Read(buffer)
-			if err != nil {
-				pty.Drain(pipe, func(p []byte) { receive(0, p) })
-				return
-			}
-			receive(0, buffer[:n])
-		}
-	})
-	return func() {
-		_ = pipe.SetReadDeadline(time.Now())
-		reading.Wait()
-		pipe.Close()
-	}
+// endPane has Pane end, after the last of its output.
+func (t *Tmux) endPane() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.stopCopying()
+	_ = t.Pane.Write([]byte("\n"))
 }
 
 // exit is how the pane's shell ended, if it said so. tmux's client always exits with 0.
 func (t *Tmux) exit() (exit pty.Exit) {
-	word, _ := os.ReadFile(t.Path(commandFile))
-	_, err := fmt.Sscanf(string(word), "# %d", &exit.Code)
+	word, _ := t.Sh("cat " + Quote(t.Path(commandFile)))
+	_, err := fmt.Sscanf(word, "# %d", &exit.Code)
 	exit.Unknown = err != nil
 	return exit
 }
 
 func (t *Tmux) Cwd() string {
+	if _, local := t.Machine.(*Local); !local {
+		return t.Machine.Cwd()
+	}
 	active, _ := t.activePane()
 	return cwdOf(active.pid)
-}
-
-func (t *Tmux) Exec(ctx context.Context, job *Job, stderr io.Writer) (int, error) {
-	path, err := findShell("")
-	if err != nil {
-		return 0, err
-	}
-	return t.exec(ctx, path, job, stderr)
 }
 
 // signaller reaches the active pane, since the terminal itself has only tmux's
 // client. tmux resumes a stopped shell, so the shell is killed in place of that.
 func (t *Tmux) signaller() func(pty.Target, syscall.Signal) {
 	active, ok := t.activePane()
-	stat, known := readStat(active.pid)
+	line, _ := t.Sh("cat " + procPath(active.pid, "stat"))
+	stat, known := ParseStat(line)
 	return func(target pty.Target, signal syscall.Signal) {
 		switch {
 		case ok && signal == syscall.SIGSTOP:
-			_ = syscall.Kill(active.pid, syscall.SIGKILL)
+			t.Sh(KillCommand(syscall.SIGKILL) + strconv.Itoa(active.pid))
 		case known && target == pty.Foreground && stat.foregroundPid() > 1:
-			_ = syscall.Kill(-stat.foregroundPid(), signal)
+			t.Sh(KillCommand(signal) + strconv.Itoa(-stat.foregroundPid()))
 		}
 	}
 }
@@ -176,5 +155,5 @@ func (t *Tmux) Close() {
 	} else {
 		t.stopCopying()
 	}
-	t.Local.Close()
+	t.Machine.Close()
 }

@@ -12,7 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -24,6 +23,8 @@ import (
 //go:embed host.sh
 var hostScript string
 
+const loginShell = `"${SHELL:-sh}"`
+
 // Host is the far machine, as the shell.Host of one shell.
 type Host struct {
 	// Shell and Dir are the name of the shell and where it began.
@@ -32,8 +33,8 @@ type Host struct {
 	client  *ssh.Client
 	address string
 	folder  string
-	// setUp puts a process in the session's directory and environment.
-	setUp, shellPath string
+	// exports give a process the session's environment.
+	exports, shellPath string
 
 	mu       sync.Mutex
 	stdin    io.Writer
@@ -96,8 +97,21 @@ func (h *Host) Stage(name string, content []byte) error {
 	return err
 }
 
+func (h *Host) Sh(script string) (output string, ok bool) {
+	output, ok, _ = h.run("(" + h.exports + script + "\n)")
+	return output, ok
+}
+
 func (h *Host) Foreground() shell.Foreground {
-	output, _, _ := h.run("describe_foreground")
+	return h.foreground("describe_foreground")
+}
+
+func (h *Host) ForegroundOf(pid int) shell.Foreground {
+	return h.foreground("(shell=" + strconv.Itoa(pid) + "; describe_foreground)")
+}
+
+func (h *Host) foreground(script string) shell.Foreground {
+	output, _, _ := h.run(script)
 	status, rest, _ := strings.Cut(output, "\n")
 	arguments, modes, _ := strings.Cut(rest, "\n")
 	stat, ok := shell.ParseStat(status)
@@ -124,17 +138,18 @@ func (h *Host) Cwd() string { return "" }
 // Close has nothing to do, since the far sh tidies up when the connection ends.
 func (h *Host) Close() {}
 
-// signalNames are portable, where numbers are not.
-var signalNames = map[syscall.Signal]string{syscall.SIGINT: "INT", syscall.SIGTERM: "TERM", syscall.SIGKILL: "KILL", syscall.SIGSTOP: "STOP"}
-
 func (h *Host) Exec(ctx context.Context, job *shell.Job, stderr io.Writer) (int, error) {
 	name := strconv.FormatInt(job.ID, 10)
 	file := shell.Quote(h.Path(name))
-	script := "echo $$ >" + file + ".pid\n" + h.setUp + exports(job.Env)
+	script := "echo $$ >" + file + ".pid\n" + h.setUp() + exports(job.Env)
 	if job.Dir != "" {
 		script += "cd -- " + shell.QuotePath(job.Dir) + " || exit\n"
 	}
-	script += "exec " + shell.Quote(h.shellPath) + " " + file + ".text\n"
+	program := shell.Quote(h.shellPath)
+	if shell.IsTmux(h.shellPath) {
+		program = loginShell
+	}
+	script += "exec " + program + " " + file + ".text\n"
 	defer func() { _, _, _ = h.run("rm -f " + file + " " + file + ".*") }()
 	if err := errors.Join(h.Stage(name, []byte(script)), h.Stage(name+".text", []byte(job.Text))); err != nil {
 		return 0, err
@@ -159,6 +174,9 @@ func (h *Host) Exec(ctx context.Context, job *shell.Job, stderr io.Writer) (int,
 	exit := h.exitOf(session.Run("exec sh " + file))
 	return exit.Code, exit.Lost
 }
+
+// setUp puts a process in the session's directory and environment.
+func (h *Host) setUp() string { return "cd -- " + shell.Quote(h.Dir) + " || exit\n" + h.exports }
 
 func exports(env map[string]string) string {
 	if len(env) == 0 {

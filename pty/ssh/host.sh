@@ -35,4 +35,14 @@ describe_foreground() {
   [ -c "/proc/$foreground/fd/0" ] && stty -a <"/proc/$foreground/fd/0"
 }
 
+discard_input() {
+  find_shell || return
+  while [ "$(dd if="/proc/$shell/fd/0" iflag=nonblock count=1 | wc -c)" -gt 0 ]; do
+    cat "/proc/$shell/fd/0" >/dev/null &
+    sleep 0.3 || sleep 1
+    kill $!
+    wait $!
+  done
+}
+
 shell=

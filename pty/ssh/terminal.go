@@ -7,6 +7,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -23,11 +24,15 @@ type Launch struct {
 	MakeDir    bool
 	Env        map[string]string
 	Cols, Rows int
+	// Name is that of the session to show, if Shell is tmux.
+	Name string
 }
 
 // Terminal is a pty.Terminal on another machine. It ends with the server.
 type Terminal struct {
-	Host    *Host
+	Host *Host
+	// Tmux is set if that is what the terminal shows. Its session outlives the connection.
+	Tmux    *shell.Tmux
 	session *ssh.Session
 	output  io.Reader
 	input   *pty.Queue
@@ -44,29 +49,56 @@ func start(client *ssh.Client, address string, launch Launch) (*Terminal, error)
 	if err != nil {
 		return nil, err
 	}
-	session, err := client.NewSession()
+	switch {
+	case shell.IsTmux(host.shellPath):
+		return host.startTmux(launch)
+	case launch.Shell == "" && launch.Dir == "" && len(launch.Env) == 0:
+		return host.openTerminal(launch, "")
+	default:
+		return host.openTerminal(launch, host.setUp()+"exec "+shell.Quote(host.shellPath)+" -l\n")
+	}
+}
+
+func (h *Host) startTmux(launch Launch) (terminal *Terminal, err error) {
+	tmux := &shell.Tmux{Machine: h, Program: h.shellPath, Session: launch.Name}
+	if _, ok := h.Sh("mkfifo " + shell.Quote(h.Path(shell.PaneFile))); !ok {
+		return nil, h.errRefused(errors.New("tmux needs mkfifo there"))
+	}
+	if tmux.Pane, err = h.openTerminal(launch, tmux.PaneScript()); err != nil {
+		return nil, err
+	}
+	terminal, err = h.openTerminal(launch, h.setUp()+"exec "+shell.Quote(h.shellPath)+" "+strings.Join(tmux.Args(), " ")+"\n")
+	if err == nil {
+		terminal.Tmux = tmux
+	}
+	return terminal, err
+}
+
+// openTerminal runs a script on a new terminal, or without one the login shell.
+func (h *Host) openTerminal(launch Launch, script string) (*Terminal, error) {
+	session, err := h.client.NewSession()
 	if err != nil {
-		return nil, host.errRefused(err)
+		return nil, h.errRefused(err)
 	}
 	stdin, _ := session.StdinPipe() // These fail only after Start.
 	stdout, _ := session.StdoutPipe()
 	if err = session.RequestPty(shell.Term, launch.Rows, launch.Cols, ssh.TerminalModes{ssh.IUTF8: 1}); err != nil {
-		return nil, host.errRefused(err)
+		return nil, h.errRefused(err)
 	}
-	if launch.Shell == "" && launch.Dir == "" && len(launch.Env) == 0 {
+	if name := shell.NewNonce(); script == "" {
 		err = session.Shell()
-	} else if err = host.Stage("start", []byte(`rm -f "$0"`+"\n"+host.setUp+"exec "+shell.Quote(host.shellPath)+" -l\n")); err == nil {
-		err = session.Start("exec sh " + shell.Quote(host.Path("start")))
+	} else if err = h.Stage(name, []byte(`rm -f "$0"`+"\n"+script)); err == nil {
+		err = session.Start("exec sh " + shell.Quote(h.Path(name)))
 	}
 	if err != nil {
-		return nil, host.errRefused(err)
+		return nil, h.errRefused(err)
 	}
-	return &Terminal{Host: host, session: session, output: stdout, input: pty.NewQueue(stdin)}, nil
+	return &Terminal{Host: h, session: session, output: stdout, input: pty.NewQueue(stdin)}, nil
 }
 
 // prepare checks that the shell and the directory exist.
 func (h *Host) prepare(launch Launch) error {
-	name := `"${SHELL:-sh}"`
+	name := loginShell
 	if launch.Shell != "" {
 		name = shell.Quote(launch.Shell)
 	}
@@ -86,7 +118,7 @@ func (h *Host) prepare(launch Launch) error {
 	} else if !ok {
 		return fault.Invalid("cwd", "%q is not a directory on %s; make it first", launch.Dir, h.address)
 	}
-	h.Shell, h.setUp = path.Base(h.shellPath), "cd -- "+shell.Quote(h.Dir)+" || exit\n"+exports(launch.Env)
+	h.Shell, h.exports = path.Base(h.shellPath), exports(launch.Env)
 	return nil
 }
 
@@ -96,20 +128,17 @@ func (t *Terminal) Resize(cols, rows int) {
 	t.input.Do(func() { _ = t.session.WindowChange(rows, cols) })
 }
 
-func (t *Terminal) Interrupt() {
-	if t.input.Discard() {
-		// The terminal's own buffer is full, so Ctrl+C would wait behind it.
-		t.Signal(pty.Foreground, syscall.SIGINT)
-		return
-	}
-	t.input.Put([]byte{3})
+// DiscardInput has the far side read off what waits there: up to the megabytes of SSH's window.
+func (t *Terminal) DiscardInput() {
+	t.input.Discard()
+	_, _, _ = t.Host.run("discard_input")
 }
 
 func (t *Terminal) Signal(target pty.Target, signal syscall.Signal) {
-	kill := "kill -s " + signalNames[signal]
+	kill := shell.KillCommand(signal)
 	if target == pty.Foreground {
-		_, _, _ = t.Host.run(`find_foreground && ` + kill + ` -- "-$foreground"`)
-	} else if _, ok, _ := t.Host.run(`find_shell && ` + kill + ` "$shell"`); !ok && signal == syscall.SIGKILL {
+		_, _, _ = t.Host.run(`find_foreground && ` + kill + `"-$foreground"`)
+	} else if _, ok, _ := t.Host.run(`find_shell && ` + kill + `"$shell"`); !ok && signal == syscall.SIGKILL {
 		t.Close()
 	}
 }
@@ -118,7 +147,6 @@ func (t *Terminal) Signal(target pty.Target, signal syscall.Signal) {
 func (t *Terminal) Note(string, []byte) {}
 
 func (t *Terminal) Follow(receive func(offset int64, output []byte)) pty.Exit {
-	defer t.Close()
 	buffer := make([]byte, 32<<10)
 	for {
 		n, err := t.output.Read(buffer)
@@ -150,4 +178,5 @@ func (t *Terminal) Retained() ([]byte, error) {
 	return bytes.Join(pieces, nil), nil
 }
 
+// Close ends the connection, which stays open after the shell has ended.
 func (t *Terminal) Close() { t.Host.client.Close() }

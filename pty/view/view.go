@@ -146,7 +146,6 @@ type Status struct {
 	Title      string
 	Alternate  bool
 	Scrollback int
-	Bytes      int
 	Seq        uint64
 	ChangedAt  time.Time
 	Viewers    int
@@ -159,7 +158,14 @@ func (v *View) Status() Status {
 	defer v.mu.Unlock()
 	return Status{
 		Size: v.size(), Modes: v.screen.Modes(), Title: v.screen.Title(), Alternate: v.screen.Alternate(),
-		Scrollback: v.screen.ScrollbackLines(), Bytes: v.screen.Bytes(), Seq: v.seq, ChangedAt: v.changedAt,
+		Scrollback: v.screen.ScrollbackLines(), Seq: v.seq, ChangedAt: v.changedAt,
 		Viewers: len(v.viewers), Waiters: v.waiters,
 	}
+}
+
+// Bytes returns how much memory the screen takes. It visits every row.
+func (v *View) Bytes() int {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.screen.Bytes()
 }
