@@ -151,7 +151,7 @@ func TestRawModeGivesExactBytesBesideABusyShell(t *testing.T) {
 				assert.Equal(t, "124", result.Get("exit_code").Raw)
 				pid = decoded(result, "stdout_b64")
 			}
-			assert.NoDirExists(t, "/proc/"+pid)
+			harness.Eventually(t, "the process ends", func() bool { _, err := os.Stat("/proc/" + pid); return err != nil })
 		})
 	}
 }

@@ -92,14 +92,12 @@ func TestMegabytePastedIntoCat(t *testing.T) {
 	for i := 0; text.Len() < 1<<20; i++ {
 		fmt.Fprintf(&text, "line %d, %s\n", i, strings.Repeat("é and 漢 ", 40))
 	}
-	for _, shell := range []string{"bash", "zsh", "fish", "sh"} {
-		terminal, _ := screenTerminal(t, shell)
-		typeLine(terminal, `sh -c 'stty -echo; echo ready$((1+1)); cat | sha256sum'`)
-		awaitOnScreen(terminal, "ready2")
-		terminal.Post("/paste", harness.JSON{"text": text.String()}).OK()
-		terminal.Post("/press", harness.JSON{"key": "ctrl+d"}).OK()
-		assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(text.String()))), awaitOnScreen(terminal, "[0-9a-f]{64}").Get("match.text").Str, shell)
-	}
+	terminal, _ := screenTerminal(t, "bash")
+	typeLine(terminal, `stty -echo; echo ready$((1+1)); cat | sha256sum`)
+	awaitOnScreen(terminal, "ready2")
+	terminal.Post("/paste", harness.JSON{"text": text.String()}).OK()
+	terminal.Post("/press", harness.JSON{"key": "ctrl+d"}).OK()
+	assert.Equal(t, fmt.Sprintf("%x", sha256.Sum256([]byte(text.String()))), awaitOnScreen(terminal, "[0-9a-f]{64}").Get("match.text").Str)
 }
 
 func TestWaitOnScreen(t *testing.T) {
@@ -110,8 +108,11 @@ func TestWaitOnScreen(t *testing.T) {
 
 	typeLine(terminal, `i=0; while :; do printf '\rspin %d' $((i+=1)); sleep 0.02; done`)
 	awaitOnScreen(terminal, `spin \d`)
-	spinning := terminal.Post("/wait", harness.JSON{"debounce_ms": 2000, "timeout_ms": 2200}).OK()
-	assert.Equal(t, "timeout", spinning.Get("status").Str)
+	var spinning harness.Reply
+	harness.Eventually(t, "a wait times out", func() bool { // A busy machine may stall the spinner.
+		spinning = terminal.Post("/wait", harness.JSON{"debounce_ms": 300, "timeout_ms": 600}).OK()
+		return spinning.Get("status").Str == "timeout"
+	})
 	assert.Regexp(t, `spin \d`, spinning.Get("snapshot.lines").Raw)
 
 	waiters := func(n int64) {

@@ -212,7 +212,7 @@ func TestStrictModeExitAndBackgroundJobsEndPromptly(t *testing.T) {
 		result := sh.run(sh.either("echo bye; exit 3", "echo bye; exec sh -c 'exit 3'"))
 		assert.Equal(t, "ended", result.Get("completion").Str, result.Text())
 		assert.Equal(t, "3", result.Get("exit_code").Raw)
-		if name != "tmux" { // It may end before it has passed on its pane's last words.
+		if name != "tmux" { // It may end before it has read its pane's last words.
 			assert.Contains(t, result.Get("stdout").Str, "bye\n")
 		}
 		sh.expect("greet", 0, "hello from rc\n")

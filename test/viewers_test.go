@@ -188,14 +188,16 @@ func TestRejoiningVimAtAnotherSize(t *testing.T) {
 	first.sees("VIM - Vi IMproved")
 	first.send("0ikept " + "text")
 	first.sees("kept text")
+	first.until(func() bool { return first.screen.Frame(0).Cursor.Visible }) // vim hides it as it draws.
 	first.socket.Close()
 	harness.Eventually(t, "the viewer has left", func() bool { return automationOf(terminal).Get("viewers").Int() == 0 })
 
 	second := joinTTY(t, terminal, "", 100, 30)
 	assert.True(t, second.screen.Alternate())
-	second.until(func() bool { return second.screen.Frame(0).Lines()[29] == "-- INSERT --" })
-	assert.Equal(t, "kept text", second.screen.Frame(0).Lines()[0])
-	assert.Equal(t, first.screen.Modes(), second.screen.Modes())
+	second.until(func() bool {
+		lines := second.screen.Frame(0).Lines()
+		return lines[0] == "kept text" && lines[29] == "-- INSERT --" && second.screen.Modes() == first.screen.Modes()
+	})
 	second.send("0\x0f:q!\r")
 	second.sees("size 30 100")
 	assert.Contains(t, second.text(), "vim -N", "the shell's screen is back")

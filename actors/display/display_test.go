@@ -155,3 +155,22 @@ func TestMissingOrBrokenProgramsAreNamed(t *testing.T) {
 	require.NoError(t, err)
 	assert.ErrorContains(t, f.connect(env...), "exited with code 1", "the client is turned away, not left waiting")
 }
+
+func TestAPanicEndsTheXServerAndFreesItsNumber(t *testing.T) {
+	f := start(t)
+	_, _, err := f.pair(Pair{Start: true})
+	require.NoError(t, err)
+	first := f.state().PID
+	require.NotZero(t, first)
+
+	_, _ = kit.Ask[any](t.Context(), f.ref, f.number, Pair{Lease: nil}) // The actor panics over it.
+	f.awaitGone()
+	require.Eventually(t, func() bool { return syscall.Kill(first, 0) != nil }, time.Minute, 10*time.Millisecond)
+
+	var env []string
+	require.Eventually(t, func() bool { // The number is free once the last of its sockets is closed.
+		env, _, err = f.pair(Pair{Start: true})
+		return err == nil
+	}, time.Minute, 10*time.Millisecond)
+	assert.NoError(t, f.connect(env...))
+}

@@ -3,6 +3,7 @@ package terminal
 import (
 	"context"
 	"os"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -15,7 +16,17 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/home"
+	"github.com/troupe-project/troupe/pty/keeper"
 )
+
+// TestMain lets the test program be its own keeper.
+func TestMain(m *testing.M) {
+	if slices.Contains(os.Args, keeper.Command) {
+		_ = keeper.Run()
+		return
+	}
+	m.Run()
+}
 
 func TestShellAndItsCommandsOutliveAPanicOfTheirActor(t *testing.T) {
 	dir, err := os.MkdirTemp("", "terminals") // Not t.TempDir, whose path can be too long for a socket.

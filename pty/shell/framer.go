@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
 	"time"
 )
@@ -16,7 +15,7 @@ type framer struct {
 	// table collects the job table that comes before a start marker.
 	table   []byte
 	listing bool
-	notices *regexp.Regexp
+	notices notices
 }
 
 func (s *Session) newFramer(show func([]byte)) *framer {
@@ -39,10 +38,8 @@ func (f *framer) text(p []byte) {
 	switch {
 	case f.listing && len(f.table) < heldLimit:
 		f.table = append(f.table, p...)
-	case f.capture != nil && f.notices != nil:
-		_, _ = f.capture.Write(f.notices.ReplaceAll(p, nil))
 	case f.capture != nil:
-		_, _ = f.capture.Write(p)
+		_, _ = f.capture.Write(f.notices.remove(p))
 	}
 	f.echo.text(p)
 }
@@ -50,11 +47,15 @@ func (f *framer) text(p []byte) {
 func (f *framer) marker(m marker) {
 	// The screen is ahead of the result, so that a caller finds it there.
 	f.echo.marker(m)
+	if len(f.notices.held) > 0 {
+		_, _ = f.capture.Write(f.notices.held)
+	}
 	table := f.table
 	f.table, f.listing = nil, m.kind == markJobs
 	f.update(func() {
 		f.mark(m, f.end-int64(m.rest))
-		if f.capture, f.notices = nil, nil; f.current == nil {
+		f.capture, f.notices = nil, notices{}
+		if f.current == nil {
 			return
 		}
 		if f.capture = f.current.Output; !strings.Contains(f.current.Text, "jobs") {
@@ -87,7 +88,9 @@ func (s *Session) mark(m marker, offset int64) {
 			s.current.Output.sealBeforePrompt()
 			s.endJob(s.current.assumedStatus())
 		}
-		if m.kind == markPrompt {
+		if m.kind == markArmed {
+			s.arming = false
+		} else if !s.arming {
 			s.prompted, s.entered, s.dialect = true, false, m.dialect
 		}
 	}

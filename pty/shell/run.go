@@ -185,7 +185,7 @@ func (a *attempt) look() error {
 		a.current.Output.sealBeforePrompt()
 	}
 	a.arms++
-	a.looked, a.sent = true, false
+	a.arming, a.looked, a.sent = true, true, false
 	if !slices.Contains(a.armed, front.Image) {
 		a.armed = append(a.armed[max(0, len(a.armed)-armedLimit):], front.Image)
 		a.Terminal.Note(armedNote, []byte(strings.Join(a.armed, "\n")))

@@ -83,6 +83,8 @@ type Session struct {
 	armed   []string // The images of the shells that have the hooks.
 	// prompted says that a prompt was the last marker, and nothing is typed yet.
 	prompted bool
+	// arming says that the hooks are on their way. A prompt that comes before them is an old one.
+	arming bool
 	// touched says that somebody has typed since the shell was last armed, and
 	// entered that they have sent a line since the last prompt.
 	touched, entered bool

@@ -79,5 +79,19 @@ func TestCleanerGivesTheSameTextWhereverOutputIsCut(t *testing.T) {
 func TestOnlyNoticesOfListedJobsAreDropped(t *testing.T) {
 	notices := noticesOf([]byte("[1]-  Running                 sleep 9 | cat &  (wd: /a)\r\n[2]+  Stopped                 vi\r\n"))
 	output := "[1]-  Exit 3                  sleep 9 | cat  (wd: /a)\r\n(wd now: /b)\r\n[1]+  Done   another\r\n[2]+  Killed                  vi\r\n"
-	assert.Equal(t, "[1]+  Done   another\r\n", notices.ReplaceAllString(output, ""))
+	var kept []byte
+	for _, piece := range strings.Split(strings.ReplaceAll(output, "\r\n", "\x00\r\n"), "\x00") {
+		kept = append(kept, notices.remove([]byte(piece))...)
+	}
+	assert.Equal(t, "[1]+  Done   another\r\n", string(kept), "each line end comes apart from its line")
+}
+
+func TestAPromptFromBeforeTheHooksIsNotTakenForTheirs(t *testing.T) {
+	s := NewSession(Config{})
+	s.arming = true
+	s.mark(marker{kind: markPrompt, dialect: zsh}, 0)
+	assert.False(t, s.prompted)
+	s.mark(marker{kind: markArmed}, 0)
+	s.mark(marker{kind: markPrompt, dialect: fish}, 0)
+	assert.True(t, s.prompted)
 }

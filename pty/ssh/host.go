@@ -12,6 +12,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -163,16 +164,31 @@ func (h *Host) Exec(ctx context.Context, job *shell.Job, stderr io.Writer) (int,
 	done := make(chan struct{})
 	defer close(done)
 	defer context.AfterFunc(ctx, func() {
-		_, _, _ = h.run("kill -s TERM -- -$(cat " + file + ".pid)")
-		select {
-		case <-done:
-		case <-time.After(shell.KillDelay):
-			_, _, _ = h.run("kill -s KILL -- -$(cat " + file + ".pid)")
+		if !h.stop("-$(cat "+file+".pid)", done) {
 			session.Close()
 		}
 	})()
 	exit := h.exitOf(session.Run("exec sh " + file))
 	return exit.Code, exit.Lost
+}
+
+// stop signals a process group until done, and reports whether that came in time.
+// SIGTERM is repeated only while it finds nobody, since the command may be yet to start.
+func (h *Host) stop(group string, done <-chan struct{}) bool {
+	deadline := time.After(shell.KillDelay)
+	for sent := false; ; {
+		if !sent {
+			_, sent, _ = h.run(shell.KillCommand(syscall.SIGTERM) + group)
+		}
+		select {
+		case <-done:
+			return true
+		case <-time.After(shell.KillDelay / 50):
+		case <-deadline:
+			_, _, _ = h.run(shell.KillCommand(syscall.SIGKILL) + group)
+			return false
+		}
+	}
 }
 
 // setUp puts a process in the session's directory and environment.

@@ -45,31 +45,31 @@ func (v *View) Replay(output []byte) { v.show(output, func([]byte) {}) }
 func (v *View) show(output []byte, answer func([]byte)) {
 	for len(output) > 0 {
 		n := min(len(output), sliceSize)
-		answers, full := v.draw(output[:n])
-		if len(answers) > 0 {
-			answer(answers)
-		}
-		if len(full) > 0 {
+		if full := v.draw(output[:n], answer); len(full) > 0 {
 			awaitRoom(full)
 		}
 		output = output[n:]
 	}
 }
 
-func (v *View) draw(output []byte) (answers []byte, full []*Viewer) {
+// draw answers before anybody can see the output, and type in reply to it.
+func (v *View) draw(output []byte, answer func([]byte)) (full []*Viewer) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.closed {
-		return nil, nil
+		return nil
 	}
 	relay, answers := v.screen.Feed(output)
+	if len(answers) > 0 {
+		answer(answers)
+	}
 	for viewer := range v.viewers {
 		if viewer.enqueue(relay) {
 			full = append(full, viewer)
 		}
 	}
 	v.touch()
-	return answers, full
+	return full
 }
 
 // Resize changes the size of the screen, and tells viewers in order with the output.

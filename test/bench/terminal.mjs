@@ -54,8 +54,9 @@ async function startSSH(scope) {
 }
 
 async function commands({ report, scope }, troupe, folder) {
-  const exitCodeIn = (terminal) => (round) =>
-    timed(() => terminal("execute", { command: `(exit ${round})` }), (result) => assert.equal(result.exit_code, round));
+  const subshell = (code) => `(exit ${code})`;
+  const exitCodeIn = (terminal, command) => (code) =>
+    timed(() => terminal("execute", { command: command(code) }), (result) => assert.equal(result.exit_code, code));
   async function exitCodeOf(command, round) {
     const { output, ms } = await shell(command);
     return (assert.equal(output, String(round)), ms);
@@ -65,16 +66,18 @@ async function commands({ report, scope }, troupe, folder) {
   await shell(`${tmux} new-session -d 'bash --norc'`);
   scope.defer(() => shell(`${tmux} kill-server`));
   await terminalOf(troupe, 1)("create", { shell: "bash" });
-  await report.compare("Command with exit code, live shell", { times: 4, rounds: 100, pause: 5 }, {
-    troupe: exitCodeIn(terminalOf(troupe, 1)),
-    tmux: (round) => exitCodeOf(`${tmux} send-keys '(exit ${round}); tmux set -g @code $? \\; wait-for -S done' Enter \\; wait-for done \\; show -gv @code`, round),
-  });
+  const inTmux = (command) => (code) =>
+    exitCodeOf(`${tmux} send-keys '${command(code)}; tmux set -g @code $? \\; wait-for -S done' Enter \\; wait-for done \\; show -gv @code`, code);
+  const forkless = (code) => `f() { return ${code}; }; f`;
+  for (const [work, command] of [["Command with exit code, live shell", subshell], ["Command that does not fork", forkless]]) {
+    await report.compare(work, { times: 4, rounds: 100, pause: 5 }, { troupe: exitCodeIn(terminalOf(troupe, 1), command), tmux: inTmux(command) });
+  }
 
   const { ssh, session } = await startSSH(scope);
   await terminalOf(troupe, 2)("create", session);
   await report.compare("Command over an open SSH session", { times: 1, rounds: 100, pause: 5 }, {
-    troupe: exitCodeIn(terminalOf(troupe, 2)),
-    "ssh ControlMaster": (round) => exitCodeOf(`${ssh} '(exit ${round})'; echo $?`, round),
+    troupe: exitCodeIn(terminalOf(troupe, 2), subshell),
+    "ssh ControlMaster": (round) => exitCodeOf(`${ssh} '${subshell(round)}'; echo $?`, round),
   });
 }
 
