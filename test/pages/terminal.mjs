@@ -58,6 +58,15 @@ test('a URL without the token runs nothing', async (t) => {
   await sees(page, 'typed2');
   assert.doesNotMatch((await snapshot(2)).lines.join(), /planted/);
   assert.equal(await page.locator('iframe').count(), 0);
+
+  await page.goto(`${server}/terminal-2/?rendererType=dom&token=wrong&cmd=${encoded('echo planted')}&panel=${server}/health`);
+  await page.getByLabel('Token').fill(token);
+  await page.keyboard.press('Enter');
+  await page.getByText('Ignored panel').waitFor();
+  await live(page);
+  await run(page, 'echo typed$((1+2))');
+  await sees(page, 'typed3');
+  assert.doesNotMatch((await snapshot(2)).lines.join(), /planted/);
 });
 
 test('the look follows the URL, and a panel gets no token', async (t) => {

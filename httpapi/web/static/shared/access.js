@@ -60,6 +60,9 @@ let asking;
 /** Asks for a token in place of a missing or refused one. */
 export function askForToken() {
   asking ??= new Promise((resolve) => {
+    // Anybody can write a URL with a wrong token. What it asks for must not run with the one that is typed in.
+    const wasTrusted = urlCarriedToken || history.state?.trusted === true;
+    history.replaceState(null, '');
     const field = element('input', { type: 'password', className: 'grow', required: true, ariaLabel: 'Token', autocomplete: 'off' });
     const form = element('form', {}, field, element('button', { className: 'primary' }, 'Continue'));
     const dialog = element('dialog', { className: 'card notice' },
@@ -71,6 +74,7 @@ export function askForToken() {
     form.onsubmit = (event) => {
       event.preventDefault();
       current = keepToken(field.value.trim());
+      if (wasTrusted) return location.reload();
       asking = undefined;
       dialog.remove();
       resolve();
