@@ -1,6 +1,7 @@
 // How cost grows: each job at a usual size, and at ten times that.
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { randomBytes } from "node:crypto";
+import { readFileSync, writeFileSync } from "node:fs";
 
 import { quantile, timed } from "./report.mjs";
 import { serveSite } from "./site.mjs";
@@ -11,6 +12,8 @@ const repeat = (count, make) => Array.from({ length: count }, (_, n) => make(n))
 
 /** Each job takes a size, sets itself up, and returns the work to time with its check. */
 function browserJobs({ call }, site, browser) {
+  // Firefox takes too long to lay out the largest tables, and to open 100 tabs.
+  const sized = (count) => (browser === "browser-1" ? count : count / 5);
   const api = (route, body, method) => call(`/${browser}${route}`, body, method);
   const show = (path) => api("/browse", { url: site + path, tabId: 1 });
   const build = async (script) => (await show("/page/0"), api("/eval", { script }));
@@ -19,11 +22,11 @@ function browserJobs({ call }, site, browser) {
   const cookies = (size) => repeat(size, (n) => ({ name: `c${n}`, value: "v".repeat(50), url: `http://site${n % 100}.test/` }));
   const snapshotWith = (text) => [() => api(`/snapshot?maxChars=200000&search=${text}`), ({ snapshot }) => assert.ok(snapshot.includes(text))];
   return [
-    ["Text, elements", 15_000, onTable("/text", hasLastRow)],
-    ["HTML, elements", 15_000, onTable("/html", hasLastRow)],
-    ["Markdown, elements", 5000, onTable("/text?format=markdown", hasLastRow)],
-    ["Main content, elements", 5000, onTable("/text?format=markdown&mainContent", (text) => assert.ok(text.length > 1000))],
-    ["Snapshot search, elements", 15_000, onTable("/snapshot?search=Edit+1500", ({ snapshot }) => hasLastRow(snapshot, 1500))],
+    ["Text, elements", sized(15_000), onTable("/text", hasLastRow)],
+    ["HTML, elements", sized(15_000), onTable("/html", hasLastRow)],
+    ["Markdown, elements", sized(5000), onTable("/text?format=markdown", hasLastRow)],
+    ["Main content, elements", sized(5000), onTable("/text?format=markdown&mainContent", (text) => assert.ok(text.length > 1000))],
+    ["Snapshot search, elements", sized(15_000), onTable("/snapshot?search=Edit+300", ({ snapshot }) => hasLastRow(snapshot, 300))],
     ["Full-page screenshot, elements", 1000, onTable("/screenshot?fullPage", (png, rows) => assert.ok(png.readUInt32BE(20) > rows * 20))],
     ["PDF, elements", 1000, onTable("/pdf", (pdf) => assert.equal(String(pdf.subarray(0, 4)), "%PDF"))],
     ["Snapshot, frames", 10, async (size) => {
@@ -36,13 +39,14 @@ function browserJobs({ call }, site, browser) {
       return snapshotWith("Deepest");
     }],
     ["Eval, result in KB", 2000, (size) => [() => api("/eval", { script: `"x".repeat(${size * 1000})` }), ({ result }) => assert.equal(result.length, size * 1000)]],
+    // Browsers keep about 3,000 cookies, and evict the rest.
     ["Setting cookies", 300, async (size) => (await api("/cookies", undefined, "DELETE"), [() => api("/cookies", { cookies: cookies(size) }), ({ added }) => assert.equal(added, size)])],
     ["Reading cookies", 300, async (size) => {
       await api("/cookies", undefined, "DELETE");
       await api("/cookies", { cookies: cookies(size) });
       return [() => api("/cookies"), (answer) => assert.equal(answer.cookies.length, size)];
     }],
-    ["Listing tabs", browser === "browser-1" ? 10 : 3, async (size) => {
+    ["Listing tabs", sized(10), async (size) => {
       for (let open = (await api("/tabs")).length; open < size; open++) await api("/browse", { url: `${site}/page/${open}`, active: false });
       return [() => api("/tabs"), (tabs) => assert.equal(tabs.length, size)];
     }],
@@ -54,13 +58,19 @@ function terminalJobs(troupe, scope) {
   const lines = (count) => (writeFileSync(`${folder}/text`, repeat(count, (n) => `line ${n} `.padEnd(79, ".") + "\n").join("")), `cat ${folder}/text`);
   let watched = 1;
   return [
-    ["Command output, KB", 800, (size) => {
+    ["Command output, KB", 828, (size) => {
       const command = lines((size * 1000) / 80);
       return [() => terminal("execute", { command }), ({ stdout }) => assert.equal(stdout.length, size * 1000)];
     }],
-    ["Scrollback search, lines", 500, async (size) => {
+    ["Scrollback search, lines", 200, async (size) => {
       await terminal("execute?reset", { command: lines(size) });
-      return [() => terminal(`find?scope=all&pattern=^line ${size - 1} `.replaceAll(" ", "+")), ({ total }) => assert.equal(total, 1)];
+      return [() => terminal("find?scope=all&case_insensitive&pattern=LINE+[0-9]*0+"), ({ total }) => assert.equal(total, size / 10)];
+    }],
+    ["Upload, MB", 20, async (size) => {
+      const [bytes, drop] = [randomBytes(size * 1e6), new URLSearchParams(await terminal("drop-begin", {}))];
+      let files = 0;
+      const upload = () => troupe.send("POST", `/terminal-1/api/v1/terminal/upload?${drop}&offset=0&path=file${files++}`, bytes);
+      return [upload, ({ path }) => assert.ok(readFileSync(path).equals(bytes))];
     }],
     ["1 MB to each of some viewers", 5, async (size) => {
       const [url, command, viewers] = [`ws://${troupe.host}/terminal-${++watched}/api/v1/terminal/ws?token=${token}`, lines(12_500), []];
@@ -70,20 +80,29 @@ function terminalJobs(troupe, scope) {
   ];
 }
 
+/** The median of three runs, or one if it is slow. */
+async function costOf([run, check]) {
+  const first = await timed(run, check);
+  return first > 2000 ? first : quantile([first, await timed(run, check), await timed(run, check)], 0.5);
+}
+
 export async function growth({ report, scope, chromium }) {
   const [site, troupe] = [await serveSite(scope), await startTroupe(scope, chromium)];
-  const on = (engine, jobs) => jobs.map(([work, ...rest]) => [`${engine}: ${work}`, ...rest]);
-  const jobs = [...on("Chromium", browserJobs(troupe, site, "browser-1")), ...terminalJobs(troupe, scope)];
-  if (report.only.test("Firefox")) {
-    await troupe.call("/browser-2/start", { browser: "firefox" });
-    jobs.push(...on("Firefox", browserJobs(troupe, site, "browser-2")));
-  }
-  for (const [work, size, prepare] of jobs.filter(([name]) => report.only.test(name))) {
-    const costs = [];
-    for (const scaled of [size, 10 * size]) {
-      const [run, check] = await prepare(scaled);
-      costs.push(quantile([await timed(run, check), await timed(run, check), await timed(run, check)], 0.5));
+  async function measure(prefix, jobs, start) {
+    const chosen = jobs.filter(([work]) => report.only.test(prefix + work));
+    if (chosen.length === 0) return;
+    const stop = await start?.();
+    for (const [work, size, prepare] of chosen) {
+      const [usual, larger] = [await costOf(await prepare(size)), await costOf(await prepare(10 * size))];
+      report.add(`${prefix}${work}: ${size.toLocaleString("en")}`, { growth: true }, { usual, "ten times": larger });
     }
-    report.add(`${work}: ${size.toLocaleString("en")}`, { growth: true }, { usual: costs[0], "ten times": costs[1] });
+    await stop?.();
   }
+  for (const [name, browser] of [["Chromium", "browser-1"], ["Firefox", "browser-2"]]) {
+    await measure(`${name}: `, browserJobs(troupe, site, browser), async () => {
+      await troupe.call(`/${browser}/start`, { browser: name.toLowerCase() });
+      return () => troupe.call(`/${browser}/stop`);
+    });
+  }
+  await measure("Terminal: ", terminalJobs(troupe, scope));
 }

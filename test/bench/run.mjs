@@ -12,8 +12,9 @@ import { Scope, shell } from "./machine.mjs";
 import { Report } from "./report.mjs";
 import { scale } from "./scale.mjs";
 import { terminal } from "./terminal.mjs";
+import { ways } from "./ways.mjs";
 
-const sections = { browser, farm, terminal, growth, scale };
+const sections = { browser, farm, terminal, ways, growth, scale };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
@@ -32,7 +33,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(sections))
     const version = (await shell(`${chromium} --version 2>/dev/null`)).output.match(/[\d.]{5,}/)[0];
     const report = new Report(name === "terminal" ? name : `${name}, on ${program} ${version}`, new RegExp(values.only, "i"));
     const scope = new Scope();
-    process.once("SIGINT", () => scope.close().then(() => process.exit(130)));
+    for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => scope.close().then(() => process.exit(130)));
     try {
       await sections[name]({ report, scope, chromium });
     } catch (error) {
