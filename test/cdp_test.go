@@ -83,6 +83,7 @@ func TestCDP(t *testing.T) {
 		version := cdp.Get("/json/version/").OK()
 		assert.Contains(t, version.Get("Browser").Str, "Chrome/")
 		assert.Equal(t, with(t, browser).Get("/devtools-url").OK().Get("webSocketDebuggerUrl").Str, version.Get("webSocketDebuggerUrl").Str)
+		assert.True(t, cdp.Get("/json/protocol").OK().Get(`domains.#(domain=="Runtime").commands.#(name=="evaluate")`).Exists())
 
 		origin, _ := url.Parse(server.URL)
 		front := httptest.NewTLSServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {

@@ -56,6 +56,12 @@ func (i *instance) serveRelay(call *kit.Call) {
 		i.joinRelay(call, request)
 	case msg.GetCDPVersion:
 		i.onRelay(call, links.version)
+	case msg.GetCDPProtocol:
+		process := i.run.lease.Process
+		i.onRelay(call, func(ctx context.Context, _ *relay.Relay) (any, error) {
+			protocol, err := process.(*chromium.Process).Protocol(ctx)
+			return msg.Content{Type: "application/json", Bytes: protocol}, err
+		})
 	case msg.ListCDPTargets:
 		i.listTargets(call, links)
 	case msg.OpenCDPTarget:

@@ -21,6 +21,9 @@ type CDPVersion struct {
 	WebSocketDebuggerURL string `json:"webSocketDebuggerUrl"`
 }
 
+// GetCDPProtocol asks for the browser's description of CDP.
+type GetCDPProtocol struct{ AutoStart }
+
 // ListCDPTargets lists pages, the active one first, and then frames and workers.
 type ListCDPTargets struct{ AutoStart }
 

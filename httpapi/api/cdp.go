@@ -17,6 +17,10 @@ var (
 		Name: "getCdpVersion", Summary: "Describe the browser, and give its WebSocket URL.",
 		Routes: []string{"GET /json/version"},
 	})
+	GetCDPProtocol = declare[msg.GetCDPProtocol, msg.Content](cdpGroup, Operation{
+		Name: "getCdpProtocol", Summary: "Describe the protocol that this browser speaks.", Produces: []string{"application/json"},
+		Routes: []string{"GET /json/protocol"},
+	})
 	ListCDPTargets = declare[msg.ListCDPTargets, []msg.CDPTarget](cdpGroup, Operation{
 		Name: "listCdpTargets", Summary: "List pages, frames and workers, each with its WebSocket URL.",
 		Routes: []string{"GET /json/list", "GET /json"},
