@@ -74,9 +74,8 @@ func testBrowse(t *testing.T, browser harness.API) {
 		assert.Equal(t, site.URL+"/login?state=REDACTED", page.Get("requestedUrl").Str)
 		assert.NotContains(t, page.Text(), "hush")
 		for _, route := range []string{"/tabs", "/metadata", "/network", "/console", "/har", fmt.Sprint("/history?browser_id=", browser.ID)} {
-			shown := browser.Get(route).OK().Text()
-			assert.Contains(t, shown, "code=REDACTED", route)
-			assert.NotContains(t, shown, "hush", route)
+			harness.Eventually(t, route+" has the URL", func() bool { return strings.Contains(browser.Get(route).OK().Text(), "code=REDACTED") })
+			assert.NotContains(t, browser.Get(route).OK().Text(), "hush", route)
 		}
 	})
 
@@ -153,9 +152,11 @@ func testBrowse(t *testing.T, browser harness.API) {
 		browser := with(t, browser)
 		evaluate(browser, fmt.Sprintf("void window.open(%q)", site.Page("/popup", "<title>Popup</title>")))
 		harness.Eventually(t, "the popup is listed", func() bool { return browser.Get("/tabs").Get(`#(title=="Popup")`).Exists() })
-		visits := browser.Get("/history", "browser_id", fmt.Sprint(browser.ID), "limit", "2").OK()
-		assert.JSONEq(t, `[["Popup","page",200],["First","api",200]]`, visits.Get("entries.#.[title,source,httpStatus]").Raw)
-		assert.Contains(t, browser.Get("/network").OK().Text(), "/popup")
+		harness.Eventually(t, "its visit is recorded", func() bool {
+			visits := browser.Get("/history", "browser_id", fmt.Sprint(browser.ID), "limit", "2").OK()
+			return visits.Get("entries.#.[title,source,httpStatus]").Raw == `[["Popup","page",200],["First","api",200]]`
+		})
+		harness.Eventually(t, "its request is logged", func() bool { return strings.Contains(browser.Get("/network").OK().Text(), "/popup") })
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,7 +91,13 @@ func TestAnExtensionRuns(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
 	launch.Extensions = []string{dir}
-	page := own(t, launch).first()
-	visit(t, page, serve(t, map[string]string{"/": "page"}).at("a", "/"))
-	awaitState(t, page, func(s driver.State) bool { return s.Title == "extended" })
+	page, url := own(t, launch).first(), serve(t, map[string]string{"/": "page"}).at("a", "/")
+	// Chromium loads an extension beside its first pages, which may miss it.
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
+		visit(t, page, url)
+		if eval[string](t, page, "new Promise(r => setTimeout(() => r(document.title), 500))") == "extended" {
+			return
+		}
+	}
+	t.Fatal("the extension never ran")
 }

@@ -108,8 +108,8 @@ func (p *Process) detached(event gjson.Result) {
 	if !p.closing.Load() {
 		page.emit(driver.PageClosed{})
 	}
-	close(page.closed)
 	page.session.reassertClock()
+	close(page.closed)
 }
 
 func (p *Process) sessionOf(context string) *session {
