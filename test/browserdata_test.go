@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -53,15 +54,31 @@ func testCookiesAndStorageState(t *testing.T, browser harness.API) {
 
 	open(browser, page)
 	assert.Equal(t, `"here=1"`, evaluate(browser, "localStorage.setItem('kept', 'välue'), document.cookie"))
+	evaluate(browser, `document.cookie = "own=é😀; Secure; Partitioned; Path=/"`)
+	harness.Eventually(t, "the page's cookie is stored", func() bool { return slices.Contains(cookieNames(browser), "own") })
 	state := browser.Get("/storage-state").OK()
 
 	twin := browser.Twin()
 	twin.Post("/browse", JSON{"url": page, "storageState": state.Get("@this").Value()}).OK()
-	assert.Equal(t, `["here=1","välue"]`, evaluate(twin, "[document.cookie, localStorage.kept]"))
+	assert.Equal(t, `[["here=1","own=é😀"],"välue"]`, evaluate(twin, "[document.cookie.split('; ').sort(), localStorage.kept]"))
 
 	assert.JSONEq(t, `{"cleared":true}`, browser.Delete("/cookies").OK().Text())
 	assert.JSONEq(t, `{"cookies":[]}`, browser.Get("/cookies").OK().Text())
-	assert.Len(t, cookieNames(twin), 3)
+	assert.Len(t, cookieNames(twin), 4)
+}
+
+func TestMoreCookiesThanChromiumKeepsAreRefused(t *testing.T) {
+	browser := harness.Shared(t).Browser(t)
+	cookies := func(count, hosts int) (list []JSON) {
+		for n := range count {
+			list = append(list, JSON{"name": fmt.Sprint("c", n), "value": "", "url": fmt.Sprintf("http://h%d.test/", n%hosts)})
+		}
+		return list
+	}
+	browser.Post("/start", JSON{"storageState": JSON{"cookies": cookies(181, 1)}}).Invalid("h0.test")
+	browser.Post("/cookies", JSON{"cookies": cookies(3301, 100)}).Invalid("3300")
+	browser.Post("/cookies", JSON{"cookies": cookies(3300, 100)}).OK()
+	assert.Equal(t, 3300, len(cookieNames(browser)))
 }
 
 func TestLogs(t *testing.T) { harness.OnEachRunningEngine(t, testLogs) }
@@ -79,6 +96,7 @@ func testLogs(t *testing.T, browser harness.API) {
 
 	t.Run("console", func(t *testing.T) {
 		browser := with(t, browser)
+		harness.Eventually(t, "both lines are in", func() bool { return browser.Get("/console").Get("count").Int() >= 2 })
 		log := browser.Get("/console").OK()
 		assert.JSONEq(t, `[["warning","pageerror"],2,0,"available"]`, log.Get("[logs.#.type,count,dropped,capture]").Raw)
 		assert.Regexp(t, `^look .*depth.*1`, log.Get("logs.0.text").Str)

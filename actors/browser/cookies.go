@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cdp/chromium"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -34,6 +35,10 @@ func isSentTo(cookie web.Cookie, to *url.URL) bool {
 }
 
 func (i *instance) setCookies(call *kit.Call, cookies []web.Cookie) {
+	if err := chromium.CheckCookies("cookies", cookies); err != nil && i.plan.Options.Browser != msg.Firefox {
+		call.Fail(err)
+		return
+	}
 	session := i.run.lease.Session
 	i.changeCookies(call, msg.CookiesAdded{Added: len(cookies)}, func() error { return session.SetCookies(call.Ctx, cookies) })
 }

@@ -146,7 +146,16 @@ func restoreCookieFile(ctx context.Context, lease *engine.Lease) error {
 	if err := json.Unmarshal(data, &cookies); err != nil {
 		return err
 	}
-	return lease.Session.SetCookies(ctx, unexpired(cookies))
+	// Those that the browser has are left alone: it drops first what it was given, when it is full.
+	held, err := lease.Session.Cookies(ctx)
+	if err != nil {
+		return err
+	}
+	has := map[web.Cookie]bool{}
+	for _, cookie := range held {
+		has[cookie] = true
+	}
+	return lease.Session.SetCookies(ctx, slices.DeleteFunc(unexpired(cookies), func(cookie web.Cookie) bool { return has[cookie] }))
 }
 
 func unexpired(cookies []web.Cookie) []web.Cookie {

@@ -59,6 +59,11 @@ func (c Config) planChromium(ctx context.Context, plan *Plan) (err error) {
 	if err := chromium.CheckArguments(plan.Options.LaunchArguments); err != nil {
 		return err
 	}
+	if state := plan.Options.StorageState; state != nil {
+		if err := chromium.CheckCookies("storageState", state.Cookies); err != nil {
+			return err
+		}
+	}
 	plan.browser, plan.launcher = "chromium", chromium.Launch
 	plan.Launch.Arguments = slices.Concat(c.BrowserArgs, plan.Options.LaunchArguments)
 	if plan.Launch.Extensions, err = c.extensions(ctx, plan); err != nil {

@@ -161,7 +161,11 @@ func (p *process) release(page *page, method string, event gjson.Result) {
 		p.root.Send("network.continueWithAuth", params)
 	case page != nil && page.errand:
 		params["statusCode"], params["body"] = 200, bytesValue(`<link rel="icon" href="data:,">`)
-		params["headers"] = headerList(map[string]string{"Content-Type": "text/html", "Cache-Control": "no-store"})
+		headers := map[string]string{"Content-Type": "text/html", "Cache-Control": "no-store"}
+		if cookie := page.setCookie.Load(); cookie != nil {
+			headers["Set-Cookie"] = *cookie
+		}
+		params["headers"] = headerList(headers)
 		p.root.Send("network.provideResponse", params)
 	case page != nil && page.session.rules.Blocks(request.Get("url").Str, resourceType(request)):
 		p.root.Send("network.failRequest", params)

@@ -22,6 +22,8 @@ type page struct {
 	state   *pagestate.Tracker
 	// errand marks a page that the driver uses itself, and nobody hears of.
 	errand bool
+	// setCookie is a header for the answers to an errand's requests.
+	setCookie atomic.Pointer[string]
 	// closed is closed once the observer has heard so.
 	closed chan struct{}
 
