@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
@@ -43,7 +44,12 @@ func TestBrowserFunctions(t *testing.T) {
 	t.Parallel()
 	browser, site := harness.Shared(t).Browser(t), harness.NewSite(t)
 	shop := site.Page("/shop", shopPage)
-	site.Page("/pricing", `<title>Pricing</title>Ten coins`)
+	site.HandleFunc("/pricing", func(w http.ResponseWriter, _ *http.Request) {
+		io.WriteString(w, "<title>Pricing</title>"+strings.Repeat(" ", 2000))
+		w.(http.Flusher).Flush()
+		time.Sleep(200 * time.Millisecond)
+		io.WriteString(w, "Ten coins")
+	})
 	site.HandleFunc("/notes.txt", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, "notes") })
 	site.HandleFunc("/archive", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Disposition", "attachment") })
 	c, run := remoteCLI(t, browser)
@@ -128,6 +134,9 @@ func TestBrowserFunctions(t *testing.T) {
 	run("go_to", "file://"+saved).Fails(2, "refused")
 
 	// Pages.
+	clicked := run("click", "Pricing").OK()
+	require.Regexp(t, "still loading|Ten coins", clicked+run("get_text").OK(), "half a page is never taken for the whole")
+	run("go_back").OK()
 	run("click", "Open aside").OK()
 	harness.Eventually(t, "the new page is listed", func() bool { return strings.Contains(run("list_pages").OK(), "/pricing") })
 	run("switch_page", "9").Fails(1, "no page 9")

@@ -7,13 +7,18 @@ import (
 	"strings"
 
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/cmd/troupe/link"
 	"github.com/troupe-project/troupe/httpapi/api"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-// typingMs is the time for an action that types, which a long text needs.
-const typingMs = 30_000
+const (
+	// typingMs is the time for an action that types, which a long text needs.
+	typingMs = 30_000
+	// parsingMs is how long a page that an action leads to is waited for.
+	parsingMs = 5000
+)
 
 // act does an action, and says what it did and what followed.
 func (s *Session) act(ctx context.Context, did string, request msg.Act) (Result, error) {
@@ -29,7 +34,23 @@ func (s *Session) act(ctx context.Context, did string, request msg.Act) (Result,
 	for _, download := range done.Downloads {
 		text += fmt.Sprintf("\nThat started download %s, %q", download.ID, download.Filename)
 	}
+	if err == nil && slices.Contains([]string{web.Click, web.DoubleClick, web.Press, web.Select}, request.Kind) {
+		text += s.awaitParsing(ctx)
+	}
 	return Result{Text: text, Answer: done}, err
+}
+
+// awaitParsing keeps the next command from reading half of a page that an action
+// has led to. It returns what there is to add to the action's result.
+func (s *Session) awaitParsing(ctx context.Context) string {
+	request := msg.Wait{Condition: web.Condition{Kind: web.LoadCondition, State: string(web.DOMContentLoaded)}, InLoop: s.inLoop()}
+	request.InTurn, request.TimeoutMs = false, parsingMs
+	// The action is done, so no failure of this is its own: it may have closed the tab.
+	parsed, err := link.Call(ctx, s.Server, api.Wait, s.BrowserID, request)
+	if fault.Timeout.Is(err) {
+		return "\nThe page is still loading"
+	}
+	return describeDialogs(parsed.Dialogs)
 }
 
 func describeDialogs(dialogs msg.Dialogs) (text string) {

@@ -18,7 +18,7 @@ const (
 	// clientSilence is how long a client that never says goodbye keeps its tab and its shell.
 	clientSilence = time.Hour
 	// closePatience bounds the clearing up when the server stops.
-	closePatience = 5 * time.Second
+	closePatience = 10 * time.Second
 
 	sessionHeader = "Mcp-Session-Id"
 	// requestHeader leads a tool to the HTTP request that called it.
