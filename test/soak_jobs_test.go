@@ -166,6 +166,7 @@ func (c *soakCaller) stopOrRestart() bool {
 func (c *soakCaller) render() bool {
 	mark := c.mark()
 	text, ok := c.ask("POST", "/api/v1/render", JSON{"url": c.site.URL + "/page/" + mark, "output": "text"})
+	assert.NotEqual(c.t, "INSTANCE_CHANGED", text.Get("code").Str, "a job has no instance to speak of")
 	return ok && assert.Equal(c.t, "Go"+mark, text.Text())
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -17,9 +18,18 @@ const writeDocument = `html => {
 	if (document.readyState !== "complete") return new Promise(loaded => addEventListener("load", () => loaded()));
 }`
 
-// render runs one job in an instance of its own, by the calls that a client would make.
-// The number is 0 unless one has been claimed for it.
+// render runs one job in an instance of its own. The number is 0 unless one has been claimed for it.
 func render(ctx context.Context, browsers kit.Ref, number int, job msg.Render) (any, error) {
+	content, err := renderAsClient(ctx, browsers, number, job)
+	// The usual advice is about an instance and tabs, which this caller never had.
+	if fault.InstanceChanged.Is(err) || fault.BrowserDisconnected.Is(err) {
+		return nil, fault.BrowserDisconnected.New("the browser closed while the job was running; send the job again")
+	}
+	return content, err
+}
+
+// renderAsClient makes the calls that a client would.
+func renderAsClient(ctx context.Context, browsers kit.Ref, number int, job msg.Render) (any, error) {
 	options := job.StartOptions
 	options.Isolation = cmp.Or(options.Isolation, msg.ContextIsolation)
 	meta, err := kit.Ask[msg.Metadata](ctx, browsers, number, msg.CreateBrowser{StartOptions: options, Life: ctx})

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/kit/kittest"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/record"
@@ -28,12 +29,7 @@ func openStore(t *testing.T) *store.DB {
 
 func start(t *testing.T, config Config) kit.Ref {
 	config.Retention = time.Hour
-	ref := kit.Start(kit.Spec{Name: "history", Produce: config.Produce})
-	t.Cleanup(func() {
-		ref.Stop()
-		<-ref.Stopped()
-	})
-	return ref
+	return kittest.Start(t, config.Produce)
 }
 
 func visit(url string) msg.RecordVisit {
@@ -102,9 +98,10 @@ func TestFullDiskIsAnErrorAndTheBoundedBacklogIsWrittenLater(t *testing.T) {
 	ref.Tell(visit("https://example.com/"))
 	awaitStored(t, db, 1)
 
+	const room = 1 << 17
 	var roomy syscall.Rlimit
 	require.NoError(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &roomy))
-	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 17, Max: roomy.Max}))
+	require.NoError(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: room, Max: roomy.Max}))
 	const sent = 5000
 	long := "https://example.com/" + strings.Repeat("x", 8000)
 	for range sent {
@@ -121,5 +118,6 @@ func TestFullDiskIsAnErrorAndTheBoundedBacklogIsWrittenLater(t *testing.T) {
 		return err == nil
 	}, patience, 5*time.Millisecond)
 	fits := maxBacklog / store.AddVisit(visit(long).Visit).Size
-	assert.Equal(t, []int{1 + fits, sent - fits}, []int{page.Total, page.Dropped})
+	assert.Equal(t, 1+sent, page.Total+page.Dropped)
+	assert.InDelta(t, 1+fits, page.Total, float64(room/len(long)), "an early write may have found room")
 }
