@@ -11,6 +11,7 @@ import (
 	"github.com/troupe-project/troupe/cdp/chromium"
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/install"
+	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
@@ -57,6 +58,9 @@ func (c Config) Plan(ctx context.Context, options msg.StartOptions) (*Plan, erro
 
 func (c Config) planChromium(ctx context.Context, plan *Plan) (err error) {
 	if err := chromium.CheckArguments(plan.Options.LaunchArguments); err != nil {
+		return err
+	}
+	if _, err := rules.SocketPatterns(plan.Options.BlockURLs); err != nil {
 		return err
 	}
 	if state := plan.Options.StorageState; state != nil {

@@ -45,6 +45,7 @@ func (s *session) configure(target attachment) []*wire.Pending {
 	if len(patterns) > 0 && target.kind != "worker" {
 		send("Fetch.enable", object{"patterns": patterns})
 	}
+	s.blockSockets(target.wire)
 	s.setClock(target.wire)
 	return sent
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/troupe-project/troupe/cdp/rules"
 	"github.com/troupe-project/troupe/cdp/wire"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -38,6 +39,23 @@ func pausePatterns(rules web.RequestRules) []object {
 var onlyStars = strings.NewReplacer(`\`, `\\`, `?`, `\?`)
 
 func urlPattern(pattern string) object { return object{"urlPattern": onlyStars.Replace(pattern)} }
+
+// socketConditions has the network be offline for blocked WebSockets, which are never paused.
+func socketConditions(given web.RequestRules) (conditions []object) {
+	// Patterns that are too many were refused with the options.
+	patterns, _ := rules.SocketPatterns(given.BlockURLs)
+	for _, pattern := range patterns {
+		conditions = append(conditions, object{"urlPattern": pattern, "offline": true, "latency": 0, "downloadThroughput": -1, "uploadThroughput": -1})
+	}
+	return conditions
+}
+
+// blockSockets does not look at the reply: an older browser lacks the command.
+func (s *session) blockSockets(target *wire.Session) {
+	if len(s.offlineSockets) > 0 {
+		target.Send("Network.emulateNetworkConditionsByRule", object{"matchedNetworkConditions": s.offlineSockets})
+	}
+}
 
 // judge answers a paused request by the session's rules.
 func (s *session) judge(from *wire.Session, paused gjson.Result, resourceType string) {

@@ -96,3 +96,18 @@ func TestBlockedResourcesAndExtraHeaders(t *testing.T) {
 		assert.Equal(t, "blue", r.Header.Get("X-Team"), name)
 	}
 }
+
+func TestBlockedURLsHoldForWebSockets(t *testing.T) {
+	const attempts = `Promise.all(["out.localhost:PORT/", "a.localhost:PORT/ads/", "a.localhost:PORT/kept/"].map(address =>
+		new Promise(r => new WebSocket("ws://" + address + self.constructor.name).onclose = r)))`
+	site := serve(t, map[string]string{
+		"/":          `<script>done = Promise.all([` + attempts + `, new Promise(r => new Worker("/worker.js").onmessage = r)])</script>`,
+		"/worker.js": attempts + `.then(() => postMessage(1))`,
+	})
+	page := full.get(t).isolate(t, driver.Settings{Rules: web.RequestRules{BlockURLs: []string{"*//out.*", "*/ads/*"}}}).first()
+	visit(t, page, site.at("a", "/"))
+	assert.True(t, eval[bool](t, page, "done.then(() => navigator.onLine)"))
+	asked := slices.Collect(maps.Keys(site.asked()))
+	assert.Subset(t, asked, []string{"a/kept/Window", "a/kept/DedicatedWorkerGlobalScope"})
+	assert.NotRegexp(t, "out/|/ads/", strings.Join(asked, " "))
+}

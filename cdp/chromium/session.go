@@ -26,6 +26,8 @@ type session struct {
 	rules     *rules.Matcher
 	route     proxy.Route
 	visited   origins.Visited
+	// offlineSockets is the browser's form of the rules for WebSockets.
+	offlineSockets []object
 	// agent is the user-agent override, or nil when the browser's own will do.
 	agent    *agentOverride
 	disposed atomic.Bool
@@ -47,6 +49,8 @@ func newSession(p *Process, contextID string, settings driver.Settings, route pr
 		route:     route,
 		agent:     p.agentFor(settings.Identity),
 		viewport:  settings.Viewport,
+
+		offlineSockets: socketConditions(settings.Rules),
 	}
 }
 

@@ -2,10 +2,12 @@ package rules_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
 	"github.com/troupe-project/troupe/cdp/rules"
@@ -37,4 +39,38 @@ func TestAStarMatchesAnyTextAndNothingElseIsSpecial(t *testing.T) {
 		want := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$").MatchString(address)
 		assert.Equal(t, want, rules.New(web.RequestRules{BlockURLs: []string{pattern}}).Blocks(address, "image"))
 	})
+}
+
+func TestSocketPatternsMatchWhatTheirStarsDo(t *testing.T) {
+	parts := regexp.MustCompile(`^(.*)://(.*?):(.*?)/(.*?)\\\?(.*)$`)
+	asRegexp := strings.NewReplacer("{*}", ".*", "{s}", "s", ".", `\.`)
+	rapid.Check(t, func(t *rapid.T) {
+		pattern := rapid.StringMatching(`(\*|ws://|wss://|\*s:/|\*//)([ab*]|\*|/|:1|\?a){0,6}`).Draw(t, "pattern")
+		url := []string{"ws", "[ab]{1,2}", "1?", "[ab/]{0,3}", "(a[ab/?]?)?"}
+		for i, form := range url {
+			url[i] = rapid.StringMatching(strings.Replace(form, "ws", "wss?", 1)).Draw(t, "part")
+		}
+		address := url[0] + "://" + strings.TrimSuffix(url[1]+":"+url[2], ":") + "/" + url[3]
+		if url[4] != "" {
+			address += "?" + url[4]
+		}
+		patterns, err := rules.SocketPatterns([]string{pattern})
+		require.NoError(t, err)
+		matched := slices.ContainsFunc(patterns, func(pattern string) bool {
+			for i, part := range parts.FindStringSubmatch(pattern)[1:] {
+				if !regexp.MustCompile("^" + asRegexp.Replace(part) + "$").MatchString(url[i]) {
+					return false
+				}
+			}
+			return true
+		})
+		assert.Equal(t, rules.New(web.RequestRules{BlockURLs: []string{pattern}}).Blocks(address, ""), matched, "%s among %q", address, patterns)
+	})
+}
+
+func TestSocketPatternsAreBounded(t *testing.T) {
+	for _, blocked := range [][]string{{strings.Repeat("*1", 33)}, slices.Repeat([]string{strings.Repeat("*1", 32)}, 1000)} {
+		_, err := rules.SocketPatterns(blocked)
+		assert.ErrorContains(t, err, "blockUrls")
+	}
 }
