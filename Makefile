@@ -33,7 +33,7 @@ lint:
 SOAK ?= 20m
 soak:
 	@scripts/setup test
-	go test ./test -run '^TestSoak$$' -count 1 -v -timeout 0 -soak $(SOAK) -seed $(SEED)
+	go test ./test -run '^TestSoak$$|^TestServerAsPidOne' -count 1 -v -timeout 0 -soak $(SOAK) -seed $(SEED)
 
 bench:
 	@scripts/setup bench

@@ -28,7 +28,11 @@ func serveConfined(t *testing.T, setUp string) *harness.Server {
 func TestServerAsPidOneWithLittleSharedMemory(t *testing.T) {
 	server := serveConfined(t, "mount -t tmpfs -o size=64m tmpfs /dev/shm")
 	browser, sh := server.Browser(t), newShell(t, server, "sh", nil)
-	for round := range 50 {
+	rounds := 5
+	if isLongSoak() {
+		rounds = 50
+	}
+	for round := range rounds {
 		browser.Get("/start").OK()
 		stopped := harness.Async(func() harness.Reply { return browser.Get("/stop") })
 		sh.expect(fmt.Sprintf("(sleep 0.01 &); sh -c 'exit %d'", round), round, "")

@@ -28,6 +28,9 @@ var (
 	soakSeed = flag.Uint64("seed", 1, "chooses TestSoak's jobs and faults")
 )
 
+// isLongSoak reports whether there is time for what is too slow for every run of the tests.
+func isLongSoak() bool { return *soakFor > time.Minute }
+
 // soak is a server under mixed load, whose processes are killed and frozen.
 type soak struct {
 	t      *testing.T
@@ -98,7 +101,7 @@ func TestSoak(t *testing.T) {
 func newSoak(t *testing.T) *soak {
 	s := &soak{
 		t: t, server: harness.New(t), site: harness.NewSite(t), temp: openDir(t), tally: map[string]int{}, visited: map[int][]string{},
-		headful: rareNumber(), display: rareNumber(), long: *soakFor > time.Minute, jobs: maps.Clone(soakJobs),
+		headful: rareNumber(), display: rareNumber(), long: isLongSoak(), jobs: maps.Clone(soakJobs),
 	}
 	s.flags = []string{"--chromium", "chromium-headless-shell", "--process-max-age", "5s", "--hang-timeout", "5s", "--max-instances", "5"}
 	if s.long {
