@@ -1,7 +1,7 @@
 // How cost grows: each job at a usual size, and at ten times that.
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 
 import { quantile, timed } from "./report.mjs";
 import { serveSite } from "./site.mjs";
@@ -67,10 +67,14 @@ function terminalJobs(troupe, scope) {
       return [() => terminal("find?scope=all&case_insensitive&pattern=LINE+[0-9]*0+"), ({ total }) => assert.equal(total, size / 10)];
     }],
     ["Upload, MB", 20, async (size) => {
-      const [bytes, drop] = [randomBytes(size * 1e6), new URLSearchParams(await terminal("drop-begin", {}))];
-      let files = 0;
-      const upload = () => troupe.send("POST", `/terminal-1/api/v1/terminal/upload?${drop}&offset=0&path=file${files++}`, bytes);
-      return [upload, ({ path }) => assert.ok(readFileSync(path).equals(bytes))];
+      await terminal("execute", { command: "true" });
+      const bytes = randomBytes(size * 1e6);
+      async function upload() {
+        const drop = new URLSearchParams(await terminal("drop-begin", {}));
+        await troupe.send("POST", `/terminal-1/api/v1/terminal/upload?${drop}&offset=0&path=file`, bytes);
+        return terminal(`drop-commit?${drop}`, {});
+      }
+      return [upload, ({ paths: [path] }) => (assert.ok(readFileSync(path).equals(bytes)), rmSync(path))];
     }],
     ["1 MB to each of some viewers", 5, async (size) => {
       const [url, command, viewers] = [`ws://${troupe.host}/terminal-${++watched}/api/v1/terminal/ws?token=${token}`, lines(12_500), []];
