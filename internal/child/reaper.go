@@ -13,7 +13,9 @@ import (
 var children = struct {
 	sync.Mutex
 	byPid map[int]*Process
-}{byPid: map[int]*Process{}}
+	// adopting says that orphans are handed to this process.
+	adopting bool
+}{byPid: map[int]*Process{}, adopting: os.Getpid() == 1}
 
 // spawner runs functions on one OS thread that never ends, because the
 // parent-death signal fires when the spawning thread does.
@@ -59,12 +61,19 @@ func spawn(cmd *exec.Cmd) (*Process, error) {
 	return process, nil
 }
 
-// reap collects the children that have exited. As PID 1 it also collects the
-// orphans that the kernel hands over.
+// AdoptOrphans has this process reap its children's orphans, where the system allows.
+// An init may be slow to, and until then their process group seems to run.
+func AdoptOrphans() {
+	children.Lock()
+	defer children.Unlock()
+	children.adopting = children.adopting || becomeSubreaper()
+}
+
+// reap collects the children that have exited, and any orphans that the kernel hands over.
 func reap() {
 	children.Lock()
 	defer children.Unlock()
-	if os.Getpid() == 1 {
+	if children.adopting {
 		for collect(anyChild) {
 		}
 		return

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/troupe-project/troupe/internal/child"
 )
 
 const (
@@ -43,6 +45,7 @@ func Run() error {
 	stop := make(chan os.Signal, 1)
 	signal.Notify(stop, syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP)
 
+	child.AdoptOrphans()
 	k := &keeper{terminals: map[int]*held{}, idle: make(chan struct{}, 1)}
 	defer k.closeAll()
 	go k.accept(listener)
