@@ -8,6 +8,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 
 	brotli "github.com/molecule-man/go-brrr"
 	"github.com/shirou/gopsutil/v4/process"
@@ -51,7 +52,7 @@ func protocolIn(pack []byte) []byte {
 			continue
 		}
 		rest, err := io.ReadAll(content)
-		if whole := append(first, rest...); err == nil && gjson.GetBytes(whole, "domains.0.domain").Exists() {
+		if whole := slices.Concat(first, rest); err == nil && gjson.GetBytes(whole, "domains.0.domain").Exists() {
 			return whole
 		}
 	}
