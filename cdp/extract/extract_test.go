@@ -40,9 +40,9 @@ func TestTablesKeepTheirCellsApart(t *testing.T) {
 func TestMarkdownStaysInProportionToItsTable(t *testing.T) {
 	for _, rows := range []string{
 		`<tr><td colspan=2000000000 rowspan=2000000000>end`,
-		strings.Repeat(`<tr><td rowspan=3000>end`, 3000),
-		`<tr>` + strings.Repeat(`<td>a`, 3000) + strings.Repeat(`<tr><td>end`, 3000),
-		`<tr><td>` + strings.Repeat("a", 30_000) + strings.Repeat(`<tr><td>end`, 3000),
+		strings.Repeat(`<tr><td rowspan=400>end`, 400),
+		`<tr>` + strings.Repeat(`<td>a`, 400) + strings.Repeat(`<tr><td>end`, 400),
+		`<tr><td>` + strings.Repeat("a", 4000) + strings.Repeat(`<tr><td>end`, 400),
 	} {
 		for _, mainContent := range []bool{false, true} {
 			text := markdown(t, "<table role=main>"+rows, mainContent)

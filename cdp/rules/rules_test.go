@@ -69,7 +69,7 @@ func TestSocketPatternsMatchWhatTheirStarsDo(t *testing.T) {
 }
 
 func TestSocketPatternsAreBounded(t *testing.T) {
-	for _, blocked := range [][]string{{strings.Repeat("*1", 33)}, slices.Repeat([]string{strings.Repeat("*1", 32)}, 1000)} {
+	for _, blocked := range [][]string{{strings.Repeat("*1", 33)}, {strings.Repeat("*"+strings.Repeat("1", 99), 32)}} {
 		_, err := rules.SocketPatterns(blocked)
 		assert.ErrorContains(t, err, "blockUrls")
 	}

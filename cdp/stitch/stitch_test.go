@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"image"
 	"image/color"
-	"image/draw"
 	"image/jpeg"
 	"image/png"
 	"testing"
@@ -44,25 +43,46 @@ func TestStripsJoinIntoTheSamePixels(t *testing.T) {
 	})
 }
 
-func TestATallJPEGIsTheOneThatTheWholePictureGives(t *testing.T) {
-	whole := image.NewRGBA(image.Rect(0, 0, 24, 33_000))
-	for y := 0; y < 33_000; y += 7 {
-		draw.Draw(whole, image.Rect(0, y, 9+y%15, y+7), image.NewUniform(color.RGBA{uint8(y), uint8(y >> 8), 0, 255}), image.Point{}, draw.Src)
+func striped(width, height int) *image.RGBA {
+	whole := image.NewRGBA(image.Rect(0, 0, width, height))
+	for y := range height {
+		for x := range width {
+			whole.SetRGBA(x, y, color.RGBA{uint8(y * 7), uint8(y >> 8), uint8(x * 9), 255})
+		}
 	}
+	return whole
+}
+
+func TestAJoinedJPEGShowsWhatTheWholePictureWould(t *testing.T) {
+	// Widths of whole and part blocks, and heights past the eight restart markers.
+	for _, size := range []image.Point{{1, 1}, {16, 32}, {33, 170}} {
+		whole, joiner := striped(size.X, size.Y), jpegJoiner{quality: 80}
+		for top := 0; top < size.Y; top += 25 {
+			require.NoError(t, joiner.add(encode(t, whole, top, top+25)))
+		}
+		file, err := joiner.finish()
+		require.NoError(t, err)
+		joined, err := jpeg.Decode(bytes.NewReader(file))
+		require.NoError(t, err)
+		var direct bytes.Buffer
+		require.NoError(t, jpeg.Encode(&direct, whole, &jpeg.Options{Quality: 80}))
+		wanted, err := jpeg.Decode(&direct)
+		require.NoError(t, err)
+		assert.Equal(t, wanted, joined)
+	}
+}
+
+func TestStripsOfAScaledPageMeetExactly(t *testing.T) {
 	const scale = 1.5
-	shot := driver.Shot{JPEG: true, Quality: 80, Clip: &web.Rect{Width: 24 / scale, Height: 33_000 / scale}}
-	got, err := Take(shot, scale, func(strip driver.Shot) ([]byte, error) {
+	whole := striped(1, 33_000)
+	file, err := Take(driver.Shot{Clip: &web.Rect{Width: 1 / scale, Height: 33_000 / scale}}, scale, func(strip driver.Shot) ([]byte, error) {
 		require.LessOrEqual(t, strip.Clip.Height*scale, float64(maxStripHeight))
 		return encode(t, whole, int(strip.Clip.Y*scale), int((strip.Clip.Y+strip.Clip.Height)*scale)), nil
 	})
 	require.NoError(t, err)
-	var want bytes.Buffer
-	require.NoError(t, jpeg.Encode(&want, whole, &jpeg.Options{Quality: 80}))
-	wanted, err := jpeg.Decode(&want)
+	joined, err := png.Decode(bytes.NewReader(file))
 	require.NoError(t, err)
-	joined, err := jpeg.Decode(bytes.NewReader(got))
-	require.NoError(t, err)
-	assert.True(t, assert.ObjectsAreEqual(wanted, joined))
+	assert.True(t, bytes.Equal(whole.Pix, joined.(*image.RGBA).Pix))
 }
 
 func TestWhatCannotBeHeldIsRefusedBeforeAnyCapture(t *testing.T) {
