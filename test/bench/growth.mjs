@@ -20,7 +20,7 @@ function browserJobs({ call }, site, browser) {
   const onTable = (route, check) => async (size) => (await show(`/table/${size}`), [() => api(route), (answer) => check(answer, size / 10)]);
   const hasLastRow = (text, last) => assert.ok(String(text).includes(`Edit ${last}`));
   const cookies = (size) => repeat(size, (n) => ({ name: `c${n}`, value: "v".repeat(50), url: `http://site${n % 100}.test/` }));
-  const snapshotWith = (text) => [() => api(`/snapshot?maxChars=200000&search=${text}`), ({ snapshot }) => assert.ok(snapshot.includes(text))];
+  const snapshotWith = (text) => [() => api(`/snapshot?maxChars=200000&search=${text}`), ({ snapshot }) => assert.ok(snapshot.includes(text), snapshot)];
   return [
     ["Text, elements", sized(15_000), onTable("/text", hasLastRow)],
     ["HTML, elements", sized(15_000), onTable("/html", hasLastRow)],
@@ -84,10 +84,10 @@ function terminalJobs(troupe, scope) {
   ];
 }
 
-/** The median of three runs, or one if it is slow. */
+/** The median of three runs. After a slow one, which may have waited for the page's layout, the second alone. */
 async function costOf([run, check]) {
   const first = await timed(run, check);
-  return first > 2000 ? first : quantile([first, await timed(run, check), await timed(run, check)], 0.5);
+  return first > 2000 ? timed(run, check) : quantile([first, await timed(run, check), await timed(run, check)], 0.5);
 }
 
 export async function growth({ report, scope, chromium }) {
