@@ -165,6 +165,7 @@ func TestCommandTextRunsUnchanged(t *testing.T) {
 	long := strings.Repeat("0123456789", 10_000)
 	forEachShell(t, func(t *testing.T, sh shellAPI) {
 		sh.expect("printf %s "+long+" | sha256sum", 0, fmt.Sprintf("%x  -\n", sha256.Sum256([]byte(long))))
+		assert.InDelta(t, 4<<10, len(sh.session().Get("command_history.0.command").Str), 16, "the list has only its start")
 		sh.expect("echo 1 2 | awk '{\n  print $2\n  print $1\n}'", 0, "2\n1\n")
 		sh.expect("# only a comment", 0, "")
 		sh.expect("echo \"a!b !! é 世界\" 'x\ty' # and a comment", 0, "a!b !! é 世界 x\ty\n")

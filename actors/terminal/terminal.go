@@ -7,8 +7,12 @@ import (
 
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/clip"
 	"github.com/troupe-project/troupe/internal/fault"
 )
+
+// The list of terminals has so many commands of each, and so much of their text.
+const listedCommands, listedText = 10, 4 << 10
 
 // describe asks a terminal for its msg.TerminalSession, which is zero if it has no session.
 type describe struct{}
@@ -194,7 +198,10 @@ func (t *terminal) describe(call *kit.Call) {
 		call.Reply(msg.TerminalSession{})
 		return
 	}
-	described := msg.TerminalSession{TerminalID: t.label(), CommandHistory: t.entries(10)}
+	described := msg.TerminalSession{TerminalID: t.label(), CommandHistory: t.entries(listedCommands)}
+	for i, entry := range described.CommandHistory {
+		described.CommandHistory[i].Command = clip.Text(entry.Command, listedText)
+	}
 	if t.runsProgram() {
 		status := t.programStatus()
 		described.DaemonProgram, described.ProgramID = true, status.ID

@@ -4,14 +4,19 @@
 package view
 
 import (
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/troupe-project/troupe/pty/screen"
 )
 
-// sliceSize bounds how much output is drawn while readers are locked out.
-const sliceSize = 64 << 10
+const (
+	// sliceSize bounds how much output is drawn while readers are locked out.
+	sliceSize = 64 << 10
+	// Output of sharedSize or more is kept once for all viewers. Less is joined to what each has waiting.
+	sharedSize = 8 << 10
+)
 
 // View is the visible side of one terminal. One goroutine writes to it; any
 // number may read.
@@ -63,8 +68,12 @@ func (v *View) draw(output []byte, answer func([]byte)) (full []*Viewer) {
 	if len(answers) > 0 {
 		answer(answers)
 	}
+	shared := len(v.viewers) > 1 && len(relay) >= sharedSize
+	if shared {
+		relay = slices.Clone(relay)
+	}
 	for viewer := range v.viewers {
-		if viewer.enqueue(relay) {
+		if viewer.enqueue(relay, shared) {
 			full = append(full, viewer)
 		}
 	}

@@ -64,6 +64,25 @@ func TestFloodReachesAViewerWholeAndALaggardRedrawn(t *testing.T) {
 	})
 }
 
+func TestViewersOfSharedOutputEachGetEveryByte(t *testing.T) {
+	v := blank()
+	eager, late := v.Join(), v.Join()
+	var written, seen []byte
+	for i, size := range []int{sharedSize, 1, 1, sharedSize + 1, sharedSize, 1} {
+		piece := bytes.Repeat([]byte{'a' + byte(i)}, size)
+		v.Write(piece)
+		written = append(written, piece...)
+		clear(piece)
+		for update, ok, _ := eager.fetch(); ok; update, ok, _ = eager.fetch() {
+			seen = append(seen, update.Output...)
+		}
+	}
+	v.Close()
+	assert.True(t, bytes.HasSuffix(seen, written))
+	seen, _ = watch(late, 0)
+	assert.True(t, bytes.HasSuffix(seen, written))
+}
+
 func TestJoiningAtAnyByte(t *testing.T) {
 	const output = "\x1b[1;32m漢字\x1b]2;title\x1b\\\x1b[?1049h\x1b[2;3Hfull"
 	for cut := range len(output) {

@@ -16,7 +16,7 @@ const (
 	patience     = 200 * time.Millisecond
 	forgiveAfter = 5 * time.Second
 
-	maxUpdates     = 256
+	maxUpdates     = 1024
 	maxSpareBuffer = 3 * sliceSize
 )
 
@@ -26,6 +26,8 @@ type Update struct {
 	Size   Size
 	Output []byte
 	Title  string
+	// shared says that other viewers have the same Output, which so must not be written to.
+	shared bool
 }
 
 // Viewer is one reader of a view's output. The view's lock guards its fields.
@@ -107,7 +109,9 @@ func (w *Viewer) fetch() (update Update, ok, closed bool) {
 		w.queue[last] = Update{}
 		w.queue = w.queue[:last]
 		w.queued -= len(update.Output)
-		w.lent = update.Output
+		if !update.shared {
+			w.lent = update.Output
+		}
 		signal(w.room)
 	default:
 		if cap(w.spare) > maxSpareBuffer {
@@ -123,8 +127,8 @@ func (w *Viewer) redraw() Update {
 	return Update{Size: w.view.size(), Output: w.view.screen.Redraw()}
 }
 
-// enqueue adds output, and reports whether the writer should wait for room.
-func (w *Viewer) enqueue(output []byte) (full bool) {
+// enqueue adds output, a copy unless it is shared, and reports whether the writer should wait for room.
+func (w *Viewer) enqueue(output []byte, shared bool) (full bool) {
 	if w.stale || len(output) == 0 {
 		return false
 	}
@@ -132,11 +136,14 @@ func (w *Viewer) enqueue(output []byte) (full bool) {
 		w.fallBehind()
 		return false
 	}
-	if n := len(w.queue); n == 0 || len(w.queue[n-1].Output) >= sliceSize {
-		w.queue, w.spare = append(w.queue, Update{Output: w.spare}), nil
+	switch n := len(w.queue); {
+	case shared:
+		w.queue = append(w.queue, Update{Output: output, shared: true})
+	case n == 0 || w.queue[n-1].shared || len(w.queue[n-1].Output) >= sliceSize:
+		w.queue, w.spare = append(w.queue, Update{Output: append(w.spare, output...)}), nil
+	default:
+		w.queue[n-1].Output = append(w.queue[n-1].Output, output...)
 	}
-	last := &w.queue[len(w.queue)-1]
-	last.Output = append(last.Output, output...)
 	w.queued += len(output)
 	signal(w.ready)
 	return w.queued >= queueLimit
