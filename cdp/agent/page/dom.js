@@ -22,8 +22,7 @@ export const isText = (node) => node.nodeType === 3;
  * @param {Element} element
  * @param {(child: Element | string) => void} visit
  */
-export function eachChild(element, visit) {
-  const tag = element.localName;
+export function eachChild(element, visit, tag = element.localName) {
   if (CHILDLESS.has(tag)) return;
   const assigned = tag === "slot" && element instanceof HTMLSlotElement && element.assignedNodes();
   const parent = element.shadowRoot ?? element;
@@ -42,8 +41,9 @@ export function eachChild(element, visit) {
 
 /** @type {(node: Node, visit: (child: Element | string) => void) => void} */
 function visitNode(node, visit) {
-  if (isElement(node)) visit(node);
-  else if (isText(node)) visit(node.data);
+  const type = node.nodeType;
+  if (type === 1) visit(/** @type {Element} */ (node));
+  else if (type === 3) visit(/** @type {Text} */ (node).data);
 }
 
 /**

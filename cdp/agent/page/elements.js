@@ -68,7 +68,7 @@ export function query(request) {
 
 /** @type {(tree: Tree, exposed: boolean) => Found[]} */
 function listControls(tree, exposed) {
-  const controls = controlsIn(tree.read(document.body ?? document.documentElement));
+  const controls = controlsIn(tree.read(document.body ?? document.documentElement)).map(({ seen, name }) => ({ element: seen.element, name }));
   if (!exposed) return controls;
   return controls.flatMap(({ element, name }) => {
     const surface = [element, ...(worksThroughLabel(element) ? tree.namer.labelsOf(element) : [])].find(isOnTop);

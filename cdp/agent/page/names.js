@@ -2,7 +2,7 @@
 
 import { MAX_DEPTH, eachChild, flowsInline, isInput, isRendered, isRichText, referencedBy, rootOf } from "./dom.js";
 import { GeneratedText } from "./generated.js";
-import { roleOf, words } from "./roles.js";
+import { isPlain, roleOf, words } from "./roles.js";
 import { holdsEntry, isTextField, valueOf } from "./states.js";
 import { tidy } from "./text.js";
 
@@ -16,7 +16,6 @@ const CAPTION_BY_TAG = new Map([
   ["table", "caption"],
   ["svg", "title"],
 ]);
-const NAMED_BY_MARKUP = /^(button|input|meter|output|progress|select|textarea|fieldset|figure|table|svg)$|-/;
 /** A submenu or subtree is no part of the name of the item that opens it. */
 const NESTED_LISTS = words("group menu tree");
 
@@ -52,7 +51,6 @@ export class Namer {
 
   /** The name that the author gave: by reference, attribute, label or caption. @param {Element} element */
   given(element) {
-    if (!element.hasAttributes() && !NAMED_BY_MARKUP.test(element.localName)) return "";
     const path = pathFrom(element);
     return tidy(this.#referenced(element, path)) || tidy(element.getAttribute("aria-label") ?? "") || tidy(this.#native(element, path));
   }
@@ -84,7 +82,8 @@ export class Namer {
    * @param {Element} element
    */
   labelsOf(element) {
-    if (!LABELABLE.has(element.localName) && !element.localName.includes("-")) return [];
+    const tag = element.localName;
+    if (!LABELABLE.has(tag) && !tag.includes("-")) return [];
     const root = rootOf(element);
     let index = this.#labels.get(root);
     if (!index) {
@@ -137,14 +136,16 @@ export class Namer {
   #text(element, path) {
     const style = getComputedStyle(element);
     const display = style.display;
-    if (!path.hidden && (display === "none" || element.getAttribute("aria-hidden") === "true")) return "";
+    const tag = element.localName;
+    const plain = isPlain(element, tag);
+    if (!path.hidden && (display === "none" || (!plain && element.getAttribute("aria-hidden") === "true"))) return "";
     const shown = path.hidden || style.visibility === "visible";
-    const own = shown ? this.#ownText(element, path) : null;
+    const own = shown && !plain ? this.#ownText(element, path) : null;
     if (own !== null) return ` ${own} `;
     const content = this.#children(element, path, shown);
-    const title = shown && !content.trim() && element.getAttribute("title");
+    const title = shown && !plain && !content.trim() && element.getAttribute("title");
     if (title) return ` ${title} `;
-    return flowsInline(display) && element.localName !== "br" ? content : ` ${content} `;
+    return flowsInline(display) && tag !== "br" ? content : ` ${content} `;
   }
 
   /** What stands in for the element's content, or null. @type {(element: Element, path: Path) => string | null} */

@@ -1,6 +1,6 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/.
 
-import { enclosing, isFrame, isRichText, matches, parentOf, referencedBy } from "./dom.js";
+import { enclosing, isFrame, isRichText, matches, parentOf } from "./dom.js";
 
 /** Hoisted, since other modules' constants need it whatever the order of joining. @param {string} list */
 export function words(list) {
@@ -38,6 +38,23 @@ const ROLE_BY_INPUT_TYPE = new Map(Object.entries({
 
 const SECTIONS = "article, aside, main, nav, section, [role=article], [role=complementary], [role=main], [role=navigation], [role=region]";
 
+/** Elements that have no name, value or state by their nature. */
+const PLAIN_TAGS = words(`a abbr article aside b blockquote br cite code dd dfn div dl dt em footer g h1 h2 h3 h4 h5 h6 header hr i kbd li
+  main nav ol p path pre samp section small span strong sub sup tbody td th thead time tr u ul use var`);
+const TELLING_ATTRIBUTE = /^(aria-|on|(contenteditable|controls|draggable|inert|role|tabindex|title)$)/;
+
+/**
+ * Whether the element's kind and content say all about it: it has no declared role, given name, value or state.
+ * Most of a page is plain, and one look spares the dozens of questions that the rules would ask.
+ * @type {(element: Element, tag: string) => boolean}
+ */
+export function isPlain(element, tag) {
+  return PLAIN_TAGS.has(tag) && !(element.hasAttributes() && element.getAttributeNames().some(isTelling));
+}
+
+/** @type {(attribute: string) => boolean} */
+const isTelling = (attribute) => attribute !== "class" && TELLING_ATTRIBUTE.test(attribute);
+
 /**
  * An element with no meaning of its own is "generic", and one that has given it up "none".
  * @param {Element} element
@@ -46,7 +63,7 @@ const SECTIONS = "article, aside, main, nav, section, [role=article], [role=comp
 export function roleOf(element) {
   const declared = declaredRole(element);
   if (declared && (declared !== "none" || !resistsPresentation(element))) return declared;
-  const role = implicitRole(element);
+  const role = implicitRole(element, element.localName);
   return (role === "generic" || role === "paragraph") && isEditingHost(element) ? "textbox" : role;
 }
 
@@ -77,9 +94,8 @@ function resistsPresentation(element) {
 /** @type {(element: Element) => boolean} */
 const isLabelled = (element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || element.hasAttribute("title");
 
-/** @param {Element} element */
-function implicitRole(element) {
-  const tag = element.localName;
+/** The role of a plain element. @type {(element: Element, tag: string) => string} */
+export function implicitRole(element, tag) {
   switch (tag) {
     case "a":
     case "area":
@@ -124,9 +140,9 @@ function implicitRole(element) {
 
 /** @param {HTMLInputElement} input */
 function inputRole(input) {
-  const suggests = referencedBy(input, "list")[0]?.localName === "datalist";
-  if (suggests && /^(text|search|email|tel|url)$/.test(input.type)) return "combobox";
-  return ROLE_BY_INPUT_TYPE.get(input.type) ?? "textbox";
+  const { type } = input;
+  if (/^(text|search|email|tel|url)$/.test(type) && input.list) return "combobox";
+  return ROLE_BY_INPUT_TYPE.get(type) ?? "textbox";
 }
 
 /**

@@ -56,10 +56,10 @@ function render(roots, request) {
         continue;
       }
       const { children } = item;
-      const key = heading(item, request, item.element === focused);
+      const key = heading(item, request, item.seen.element === focused);
       text += `${indent}- ${item.name || item.control ? yamlKey(key) : key}`;
       if (item.role === "iframe") {
-        parts.push({ text: text.toWellFormed(), frame: refOf(item.element), indent: `${indent}  ` });
+        parts.push({ text: text.toWellFormed(), frame: refOf(item.seen.element), indent: `${indent}  ` });
         text = "";
       } else if (children.length === 1 && typeof children[0] === "string") {
         text += `: ${yamlValue(children[0])}\n`;
@@ -74,13 +74,14 @@ function render(roots, request) {
 }
 
 /** @type {(node: TreeNode, request: SnapshotRequest, focused: boolean) => string} */
-function heading({ element, role, name, control }, request, focused) {
-  let line = (name ? `${role} ${JSON.stringify(name)}` : role) + statesOf(element, role);
+function heading({ seen, role, name, control }, request, focused) {
+  const { element } = seen;
+  let line = (name ? `${role} ${JSON.stringify(name)}` : role) + statesOf(seen);
   // The options of a closed select cannot be pointed at.
   if (role === "option" && !control) return line;
   if (focused) line += " [active]";
   if (control) {
-    const placeholder = tidy(element.getAttribute("placeholder") ?? "");
+    const placeholder = !seen.plain && tidy(element.getAttribute("placeholder") ?? "");
     if (placeholder && placeholder !== name) line += ` [placeholder=${JSON.stringify(placeholder)}]`;
     if (!WIDGETS.has(role)) line += " [clickable]";
     const url = request.includeUrls && role === "link" && element.getAttribute("href");

@@ -48,14 +48,15 @@ export function checkedState(element) {
   return element.indeterminate && element.type === "checkbox" ? "mixed" : String(element.checked);
 }
 
-/** @param {Element} element */
-export function isDisabled(element) {
-  if (matches(element, ":disabled")) return true;
-  const decider = enclosing(
-    element,
-    (outer) => outer.hasAttribute("aria-disabled") || (outer.localName === "button" && matches(outer, ":disabled")),
-  );
-  return decider !== null && (decider.getAttribute("aria-disabled") ?? "true") === "true";
+/** Whether the element decides if those within it are disabled. @type {(element: Element) => boolean} */
+export const governsDisabling = (element) => element.hasAttribute("aria-disabled") || matches(element, "button:disabled");
+
+/**
+ * @param {Element} element
+ * @param {Element | null} governor The nearest that governs disabling, from the element outwards.
+ */
+export function isDisabled(element, governor = enclosing(element, governsDisabling)) {
+  return matches(element, ":disabled") || (governor !== null && (governor.getAttribute("aria-disabled") ?? "true") === "true");
 }
 
 /** @param {Element} element */
@@ -63,28 +64,23 @@ export function isReadOnly(element) {
   return isTextField(element) ? element.readOnly : element.getAttribute("aria-readonly") === "true";
 }
 
+/** @type {(name: string, value: string | boolean | null) => string} */
+const state = (name, value) => (value === true || value === "true" ? ` [${name}]` : value === "mixed" ? ` [${name}=mixed]` : "");
+
 /**
  * The states that a snapshot shows, like " [checked] [disabled]".
- * @param {Element} element
- * @param {string} role
+ * @param {import("./tree.js").Seen} seen
  */
-export function statesOf(element, role) {
-  const tag = element.localName;
+export function statesOf({ element, tag, role, plain, governor }) {
   let states = "";
-  /** @type {(name: string, value: string | boolean | null) => void} */
-  const add = (name, value) => {
-    if (value === true || value === "true") states += ` [${name}]`;
-    else if (value === "mixed") states += ` [${name}=mixed]`;
-  };
   if (role === "heading") states += ` [level=${Number(element.getAttribute("aria-level")) || Number(tag[1]) || 2}]`;
-  const widget = WIDGETS.has(role);
-  if (!widget && !element.hasAttributes()) return states;
-  if (CHECKABLE.has(role)) add("checked", checkedState(element));
-  if (widget) add("disabled", isDisabled(element));
-  add("expanded", tag === "summary" ? element.parentElement?.hasAttribute("open") === true : element.getAttribute("aria-expanded"));
-  add("invalid", element.getAttribute("aria-invalid"));
-  add("pressed", element.getAttribute("aria-pressed"));
-  add("selected", tag === "option" ? /** @type {HTMLOptionElement} */ (element).selected : element.getAttribute("aria-selected"));
-  if (ENTRY_ROLES.has(role)) add("readonly", isReadOnly(element));
-  return states;
+  if (plain && !governor) return states;
+  if (CHECKABLE.has(role)) states += state("checked", checkedState(element));
+  if (WIDGETS.has(role)) states += state("disabled", isDisabled(element, governor));
+  /** @type {(name: string) => string | null} */
+  const declared = element.hasAttributes() ? (name) => element.getAttribute(name) : () => null;
+  states += state("expanded", tag === "summary" && role === "button" ? element.parentElement?.hasAttribute("open") === true : declared("aria-expanded"));
+  states += state("invalid", declared("aria-invalid")) + state("pressed", declared("aria-pressed"));
+  states += state("selected", tag === "option" ? /** @type {HTMLOptionElement} */ (element).selected : declared("aria-selected"));
+  return ENTRY_ROLES.has(role) ? states + state("readonly", isReadOnly(element)) : states;
 }

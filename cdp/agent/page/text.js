@@ -5,7 +5,9 @@ import { holdsEntry } from "./states.js";
 
 /** Collapses white space, and drops what has no width. @param {string} text */
 export function tidy(text) {
-  return (/[^\S ]| {2}|[\u200b\u00ad]/.test(text) ? text.replace(/[\u200b\u00ad]/g, "").replace(/\s+/g, " ") : text).trim();
+  const trimmed = text.trim();
+  if (!trimmed || !/[^\S ]| {2}|[\u200b\u00ad]/.test(trimmed)) return trimmed;
+  return trimmed.replace(/[\u200b\u00ad]/g, "").replace(/\s{2,}|[^\S ]/g, " ").trim();
 }
 
 /** @type {(text: string, length: number) => string} */

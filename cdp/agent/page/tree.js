@@ -2,8 +2,8 @@
 
 import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, matches, parentOf, rootOf } from "./dom.js";
 import { NAMED_BY_CONTENT, Namer } from "./names.js";
-import { WIDGETS, isEditingHost, roleOf, words } from "./roles.js";
-import { holdsEntry, isWithinEntry, valueOf } from "./states.js";
+import { WIDGETS, implicitRole, isEditingHost, isPlain, roleOf, words } from "./roles.js";
+import { governsDisabling, holdsEntry, isWithinEntry, valueOf } from "./states.js";
 import { shorten, shownText, tidy } from "./text.js";
 
 const MAX_ELEMENTS = 250_000;
@@ -17,17 +17,27 @@ const TABLE_PARTS = words("cell columnheader gridcell row rowheader");
 
 /**
  * @typedef {object} TreeNode
- * @property {Element} element
+ * @property {Seen} seen
  * @property {string} role
  * @property {string} name
  * @property {boolean} control A person can operate it.
  * @property {TreeItem[]} children
  * @typedef {TreeNode | string} TreeItem
  *
- * @typedef {object} Surroundings What an element inherits from those around it.
+ * @typedef {object} Surroundings What an element hands down to those within it.
  * @property {number} depth
  * @property {boolean} pointer The cursor is already a pointer.
  * @property {boolean} muted Only controls are listed: the rest is hidden from readers, or told by a name.
+ * @property {Element | null} governor The nearest element that governs disabling.
+ *
+ * @typedef {object} Facts What is asked of the browser only once, since each question is costly.
+ * @property {Element} element
+ * @property {string} tag
+ * @property {boolean} plain
+ * @property {string} role
+ * @property {boolean} shown Its own text is drawn.
+ * @property {boolean} open Its content is drawn.
+ * @typedef {Facts & Surroundings} Seen
  */
 
 export class Tree {
@@ -53,7 +63,7 @@ export class Tree {
     const parent = parentOf(root);
     if (!this.entries && parent && root !== document.body && isWithinEntry(parent)) return [HIDDEN_VALUE];
     if (parent && !isRendered(parent)) return [];
-    this.#visit(root, { depth: 0, pointer: false, muted: false });
+    this.#visit(root, { depth: 0, pointer: false, muted: false, governor: enclosing(parent, governsDisabling) });
     this.#endText();
     return unwrap(this.#items);
   }
@@ -65,28 +75,24 @@ export class Tree {
     if (display === "none") return;
     this.#elementsLeft--;
     if (this.#exceedsLimit(around.depth)) return;
-    const marked = element.hasAttributes();
-    if (marked && element.hasAttribute("inert")) return;
-    const shown = style.visibility === "visible";
-    const role = shown ? roleOf(element) : "none";
-    // Each reading of a style is costly, so those that can change nothing are left out.
-    const pointer = role === "link" || role === "button" || element.localName === "input" || style.cursor === "pointer";
-    const muted = around.muted || (marked && element.getAttribute("aria-hidden") === "true");
-    const within = { depth: around.depth + 1, pointer, muted };
+    const seen = look(element, around, style.visibility === "visible");
+    const { tag, plain, role, shown } = seen;
+    if (!plain && element.hasAttribute("inert")) return;
     const inline = flowsInline(display);
-    const control = shown && (WIDGETS.has(role) || invitesClicks(element, marked, pointer && !around.pointer) || isSealed(element));
-    if (element.localName === "label" && shown) this.#standIn(/** @type {HTMLLabelElement} */ (element));
+    // Each reading of a style is costly, so those that can change nothing are left out.
+    seen.pointer = role === "link" || role === "button" || tag === "input" || style.cursor === "pointer";
+    seen.open = inline || display.startsWith("table-") || style.contentVisibility !== "hidden";
+    const control = shown && (WIDGETS.has(role) || invitesClicks(seen, around) || (!plain && isSealed(element)));
+    if (tag === "label" && shown) this.#standIn(/** @type {HTMLLabelElement} */ (element), around);
 
-    const open = inline || display.startsWith("table-") || style.contentVisibility !== "hidden";
-    const content = () => void (open && this.#content(element, within, shown));
-    if (control || role === "iframe" || (!muted && (!UNLISTED.has(role) || (marked && shown && hasOwnLabel(element))))) {
-      this.#node(element, role, control, within, content);
-    } else if (!this.entries && marked && holdsEntry(element, shown ? role : undefined)) {
+    if (control || role === "iframe" || (!seen.muted && (!UNLISTED.has(role) || (!plain && shown && hasOwnLabel(element))))) {
+      this.#node(seen, control);
+    } else if (!this.entries && !plain && holdsEntry(element, shown ? role : undefined)) {
       return;
     } else if (inline) {
-      content();
+      this.#content(seen);
     } else {
-      this.#block(element, content);
+      this.#block(seen);
     }
   }
 
@@ -99,14 +105,18 @@ export class Tree {
     return true;
   }
 
-  /** @type {(element: Element, within: Surroundings, shown: boolean) => void} */
-  #content(element, within, shown) {
-    const reads = shown && !within.muted;
-    if (reads) this.#text += element.localName === "br" ? " " : this.namer.generated.of(element, "::before");
-    eachChild(element, (child) => {
-      if (typeof child !== "string") this.#visit(child, within);
+  /** @param {Seen} seen */
+  #content(seen) {
+    if (!seen.open) return;
+    const { element, tag } = seen;
+    const reads = seen.shown && !seen.muted;
+    if (reads) this.#text += tag === "br" ? " " : this.namer.generated.of(element, "::before");
+    /** @param {Element | string} child */
+    const visit = (child) => {
+      if (typeof child !== "string") this.#visit(child, seen);
       else if (reads) this.#text += child;
-    });
+    };
+    eachChild(element, visit, tag);
     if (reads) this.#text += this.namer.generated.of(element, "::after");
   }
 
@@ -121,81 +131,96 @@ export class Tree {
     this.#loose++;
   }
 
-  /** A block with no role is listed only if it holds text, which a script may have made clickable. @type {(element: Element, content: () => void) => void} */
-  #block(element, content) {
+  /** A block with no role is listed only if it holds text, which a script may have made clickable. @param {Seen} seen */
+  #block(seen) {
     this.#endText();
-    const [start, loose] = [this.#items.length, this.#loose];
-    content();
+    const start = this.#items.length;
+    const loose = this.#loose;
+    this.#content(seen);
     this.#endText();
     if (this.#loose === loose) return;
     this.#loose = loose;
-    this.#items.push({ element, role: "generic", name: "", control: false, children: this.#items.splice(start) });
+    this.#items.push({ seen, role: "generic", name: "", control: false, children: this.#items.splice(start) });
   }
 
-  /** @type {(element: Element, role: string, control: boolean, within: Surroundings, content: () => void) => void} */
-  #node(element, role, control, within, content) {
+  /** @type {(seen: Seen, control: boolean) => void} */
+  #node(seen, control) {
     this.#endText();
-    const [start, loose] = [this.#items.length, this.#loose];
-    const entry = holdsEntry(element, role);
-    let name = this.namer.given(element);
-    if (!name && !entry && (within.muted ? control : NAMED_BY_CONTENT.has(role) && !TABLE_PARTS.has(role))) {
+    const start = this.#items.length;
+    const loose = this.#loose;
+    const { element, role, plain } = seen;
+    const inTable = TABLE_PARTS.has(role);
+    const entry = !plain && holdsEntry(element, role);
+    let name = plain ? "" : this.namer.given(element);
+    if (!name && !entry && (seen.muted ? control : !inTable && NAMED_BY_CONTENT.has(role))) {
       name = this.namer.content(element);
-      within.muted = true;
+      seen.muted = true;
     }
-    if (entry && !this.entries) this.#maskedContent(element, role, within, content);
-    else if (role !== "iframe") this.#plainContent(element, role, content);
+    if (entry && !this.entries) this.#maskedContent(seen);
+    else if (seen.tag === "select") this.#options(seen);
+    else if (role !== "iframe") {
+      this.#text += (!plain && !inTable && valueOf(element)) || "";
+      this.#content(seen);
+    }
     this.#endText();
     this.#loose = loose;
 
     let children = unwrap(this.#items.splice(start));
     if (children.length === 1 && typeof children[0] === "string") {
-      if (!name && !entry && TABLE_PARTS.has(role)) name = children[0];
+      if (!name && !entry && inTable) name = children[0];
       if (name === children[0]) children = [];
     }
-    if (!name && !(TABLE_PARTS.has(role) && children.length)) name = this.namer.hint(element);
-    const node = simplified({ element, role: role === "none" ? "generic" : role, name, control, children });
+    if (!name && !plain && !(inTable && children.length)) name = this.namer.hint(element);
+    const node = simplified({ seen, role: role === "none" ? "generic" : role, name, control, children });
     if (node) this.#items.push(node);
-    if (element.localName === "img") this.#imageMap(element);
+    if (seen.tag === "img") this.#imageMap(seen);
   }
 
-  /** @type {(element: Element, role: string, content: () => void) => void} */
-  #plainContent(element, role, content) {
-    if (element instanceof HTMLSelectElement) {
-      for (const option of element.options) if (getComputedStyle(option).display !== "none") this.#leaf(option, role === "listbox");
-    } else {
-      this.#text += (!TABLE_PARTS.has(role) && valueOf(element)) || "";
-      content();
-    }
+  /** @param {Seen} select */
+  #options(select) {
+    for (const option of select.element.querySelectorAll("option"))
+      if (getComputedStyle(option).display !== "none") this.#leaf(option, select, select.role === "listbox");
   }
 
-  /** @type {(element: Element, role: string, within: Surroundings, content: () => void) => void} */
-  #maskedContent(element, role, within, content) {
+  /** @param {Seen} seen */
+  #maskedContent(seen) {
+    const { element } = seen;
     if (valueOf(element) ?? tidy(shownText(element, true))) this.#items.push(HIDDEN_VALUE);
     // A combobox may be the wrapper of its own field and list.
-    within.muted = true;
-    if (role === "combobox" && !isEditingHost(element) && element.localName !== "select") content();
+    seen.muted = true;
+    if (seen.role === "combobox" && !isEditingHost(element) && seen.tag !== "select") this.#content(seen);
   }
 
-  /** @type {(element: Element, control: boolean) => void} */
-  #leaf(element, control) {
+  /** @type {(element: Element, around: Surroundings, control: boolean) => void} */
+  #leaf(element, around, control) {
     this.#endText();
-    const role = roleOf(element);
-    this.#items.push({ element, role, name: this.namer.name(element, role), control, children: [] });
+    const seen = { ...look(element, around, true), governor: enclosing(element, governsDisabling) };
+    this.#items.push({ seen, role: seen.role, name: this.namer.name(element, seen.role), control, children: [] });
   }
 
-  /** A hidden checkbox or file input is still worked through its label. @param {HTMLLabelElement} label */
-  #standIn(label) {
+  /** A hidden checkbox or file input is still worked through its label. @type {(label: HTMLLabelElement, around: Surroundings) => void} */
+  #standIn(label, around) {
     const input = label.control;
     if (input && worksThroughLabel(input) && !isRendered(input) && this.namer.labelsOf(input).find(isRendered) === label)
-      this.#leaf(input, true);
+      this.#leaf(input, around, true);
   }
 
-  /** @param {Element} image */
+  /** @param {Seen} image */
   #imageMap(image) {
-    const name = image.getAttribute("usemap")?.slice(1);
+    const name = image.element.getAttribute("usemap")?.slice(1);
     if (!name) return;
-    for (const area of rootOf(image).querySelectorAll(`map[name="${CSS.escape(name)}"] area[href]`)) this.#leaf(area, true);
+    for (const area of rootOf(image.element).querySelectorAll(`map[name="${CSS.escape(name)}"] area[href]`)) this.#leaf(area, image, true);
   }
+}
+
+/** @type {(element: Element, around: Surroundings, shown: boolean) => Seen} */
+function look(element, around, shown) {
+  const tag = element.localName;
+  const plain = isPlain(element, tag);
+  const role = !shown ? "none" : plain ? implicitRole(element, tag) : roleOf(element);
+  const muted = around.muted || (!plain && element.getAttribute("aria-hidden") === "true");
+  const governor = !plain && governsDisabling(element) ? element : around.governor;
+  return { element, tag, plain, role, shown, open: true, depth: around.depth + 1, pointer: false, muted, governor };
 }
 
 /** @type {(element: Element) => boolean} */
@@ -204,19 +229,16 @@ export const worksThroughLabel = (element) => isInput(element, "checkbox", "radi
 /** @type {(element: Element) => boolean} */
 const hasOwnLabel = (element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
 
-/**
- * Whether an element without a widget's role shows signs of being one.
- * @param {Element} element
- * @param {boolean} marked It has attributes.
- * @param {boolean} pointer It sets a pointer cursor.
- */
-function invitesClicks(element, marked, pointer) {
-  if (pointer) return !enclosing(element, (outer) => outer instanceof HTMLLabelElement && outer.control);
-  if (!marked || element.localName === "body") return isEditingHost(element);
+/** Whether an element without a widget's role shows signs of being one. @type {(seen: Seen, around: Surroundings) => boolean} */
+function invitesClicks({ element, tag, plain, pointer }, around) {
+  if (pointer && !around.pointer) return !enclosing(element, (outer) => outer instanceof HTMLLabelElement && outer.control);
+  if (tag === "a" && matches(element, ":is([class], [title]):not([name], :empty)")) return true;
+  if (plain) return false;
+  if (tag === "body") return isEditingHost(element);
   const tabIndex = element.getAttribute("tabindex");
   return (
     (tabIndex !== null && Number(tabIndex) >= 0) ||
-    matches(element, "[onclick], [ondblclick], [onmousedown], [draggable=true], [controls], a:is([class], [title]):not([name], :empty)") ||
+    matches(element, "[onclick], [ondblclick], [onmousedown], [draggable=true], [controls]") ||
     isEditingHost(element)
   );
 }
@@ -232,8 +254,8 @@ function isSealed(element) {
  * @param {TreeNode} node
  */
 function simplified(node) {
-  const { element, role, name, control, children } = node;
-  if (role === "iframe") return isVisible(element) ? node : null;
+  const { seen, role, name, control, children } = node;
+  if (role === "iframe") return isVisible(seen.element) ? node : null;
   if (!name && !control && !children.length && /^(paragraph|list|listitem|group|term|definition)$/.test(role)) return null;
   const only = children.length === 1 ? children[0] : "";
   if (!control || typeof only === "string" || !only.control) return node;
@@ -256,7 +278,7 @@ export function controlsIn(items, found = []) {
   for (const item of items) {
     if (typeof item === "string") continue;
     if (item.control || item.role === "iframe") {
-      const widget = WIDGETS.has(item.role) || holdsEntry(item.element, item.role);
+      const widget = WIDGETS.has(item.role) || holdsEntry(item.seen.element, item.role);
       const name = item.name || (widget ? "" : shorten(leadingText(item.children, 100).trim(), 100));
       const children = item.children.filter((child) => (typeof child === "string" ? widget : child.role === "option" && !child.control));
       found.push({ ...item, name, children });
