@@ -184,9 +184,13 @@ type verdict struct {
 
 // verdict ends the guards, and returns what the one that saw the input says.
 func (p plan) verdict(ctx context.Context) (verdict, error) {
-	result, err := ask[verdict](ctx, p.at.frame, "verdict", nil)
+	ending := callOf("verdict", nil)
+	ending.FollowUp = true
+	var result verdict
+	err := p.at.frame.Call(ctx, ending, &result)
 	for _, step := range p.at.through {
-		if outer, _ := ask[verdict](ctx, step.frame, "verdict", nil); outer.Landing == "stopped" && result.Landing == "unseen" {
+		var outer verdict
+		if _ = step.frame.Call(ctx, ending, &outer); outer.Landing == "stopped" && result.Landing == "unseen" {
 			result = outer
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"embed"
 	"io/fs"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -16,20 +17,15 @@ var scripts embed.FS
 
 // library joins the page-side modules into one scope, by dropping their imports
 // and exports. The inner block makes a name that is declared twice an error.
+// Comments and indents go too: each document pays for every byte that it is sent.
 var library = sync.OnceValue(func() *driver.Library {
+	dropped := regexp.MustCompile(`(?ms)^import .*?;|^export |/\*\*.*?\*/ ?|^ *//[^\n]*|^ +`)
 	var source strings.Builder
 	source.WriteString(`(() => { "use strict"; {` + "\n")
 	names, _ := fs.Glob(scripts, "page/*.js")
 	for _, name := range names {
 		module, _ := scripts.ReadFile(name)
-		importing := false
-		for line := range strings.Lines(string(module)) {
-			if importing || strings.HasPrefix(line, "import ") {
-				importing = !strings.Contains(line, ";")
-			} else {
-				source.WriteString(strings.TrimPrefix(line, "export "))
-			}
-		}
+		source.Write(dropped.ReplaceAll(module, nil))
 	}
 	source.WriteString("return library(); } })()")
 	return &driver.Library{Name: "agent", Source: source.String()}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/evaluate"
 	"github.com/troupe-project/troupe/internal/web"
@@ -37,7 +35,7 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 		startBy = deadline
 	}
 	answer, err := p.evaluateIn(ctx, world, script, startBy.UnixMilli())
-	if err == nil && answer.Get("value").Str == evaluate.Late {
+	if err == nil && answer == evaluate.Late {
 		answer, err = p.evaluateIn(ctx, world, script)
 	}
 	words, _ := refusal(err)
@@ -50,7 +48,7 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 		if !p.titleIsWatched() && strings.Contains(script, "title") {
 			_ = p.readTitle(ctx)
 		}
-		return evaluate.Decode(answer.Get("value").Str)
+		return evaluate.Decode(answer)
 	case ctx.Err() != nil:
 		p.terminateScript()
 		return nil, evaluate.Stopped(ctx.Err(), "terminated")
@@ -61,14 +59,14 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 }
 
 // evaluateIn calls evaluate.Function.
-func (p *page) evaluateIn(ctx context.Context, world web.World, arguments ...any) (gjson.Result, error) {
+func (p *page) evaluateIn(ctx context.Context, world web.World, arguments ...any) (string, error) {
 	if world == web.IsolatedWorld {
 		answer, _, err := p.frames.top.invoke(ctx, evalWorld, driver.Call{Library: evalLibrary, Function: "run", Argument: arguments}, true)
-		return answer, err
+		return answer.Get("value").Str, err
 	}
 	list, err := json.Marshal(arguments)
 	if err != nil {
-		return gjson.Result{}, err
+		return "", err
 	}
 	answer, err := p.run(ctx, p.wire, "Runtime.evaluate", object{
 		"expression":    "(" + evaluate.Function + ")(" + string(list[1:len(list)-1]) + ")",
@@ -76,7 +74,7 @@ func (p *page) evaluateIn(ctx context.Context, world web.World, arguments ...any
 		"returnByValue": true,
 		"userGesture":   true,
 	})
-	return answer, p.frames.top.explain(err)
+	return answer.Get("value").Str, p.frames.top.explain(err)
 }
 
 // terminateScript stops the script that is running. If none is, the browser

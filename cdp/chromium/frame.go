@@ -71,7 +71,7 @@ func (f *frame) invoke(ctx context.Context, world string, call driver.Call, byVa
 	const attempts = 3
 	for range attempts {
 		var handle string
-		if at, handle, err = f.load(ctx, world, call.Library); err == nil {
+		if at, handle, err = f.load(ctx, world, call); err == nil {
 			returned, err = f.page.run(ctx, at.wire, "Runtime.callFunctionOn", object{
 				"objectId":            handle,
 				"functionDeclaration": "function (name, argument) { return this[name](argument) }",
@@ -91,13 +91,17 @@ func (f *frame) invoke(ctx context.Context, world string, call driver.Call, byVa
 
 // load returns a handle to a library in the frame's current document. Handles
 // are used because, unlike context ids, they mean nothing in another process.
-func (f *frame) load(ctx context.Context, world string, library *driver.Library) (place, string, error) {
+func (f *frame) load(ctx context.Context, world string, call driver.Call) (place, string, error) {
+	library := call.Library
 	at, handle := f.locate(library.Name)
 	if at.gone {
 		return at, "", pagestate.ErrNoFrame
 	}
 	if handle != "" {
 		return at, handle, nil
+	}
+	if call.FollowUp {
+		return at, "", errStale
 	}
 	var made struct{ ExecutionContextID int }
 	err := f.page.callOn(ctx, at.wire, "Page.createIsolatedWorld", object{"frameId": f.id, "worldName": world}, &made)

@@ -12,8 +12,8 @@ import (
 	"github.com/troupe-project/troupe/internal/web"
 )
 
-// The protocol has no event for a new title. The browser is asked as a document
-// loads, which costs the page nothing; one that stays is then watched from inside.
+// The protocol has no event for a new title. The browser is asked when a document
+// has loaded, which costs the page nothing; one that stays is then watched from inside.
 const (
 	// watchDelay is how long a document stays before it is watched.
 	watchDelay = 250 * time.Millisecond
@@ -36,6 +36,11 @@ func (p *page) loaded(load web.LoadState) {
 	}
 	if load == web.DOMContentLoaded {
 		time.AfterFunc(watchDelay, func() { p.watchTitle(state.Document) })
+		return
+	}
+	if p.state.Travelling() {
+		// Navigate asks as it arrives.
+		return
 	}
 	p.wire.Forward("Page.getNavigationHistory", nil, func(history []byte, err error) {
 		if err == nil {

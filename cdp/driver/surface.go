@@ -32,6 +32,9 @@ type Call struct {
 	Library  *Library
 	Function string
 	Argument any
+	// FollowUp says that the call is pointless in a document that has not had
+	// an earlier one. There it may fail with PageNavigated, which is quicker.
+	FollowUp bool
 }
 
 // Library is page-side code. It is evaluated once in each document that needs it.

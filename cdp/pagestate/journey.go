@@ -65,6 +65,13 @@ func (t *Tracker) Follow(ctx context.Context, j *Journey, done func(Journey) boo
 	return seen, err
 }
 
+// Travelling reports whether a journey is under way.
+func (t *Tracker) Travelling() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.journey != nil
+}
+
 // Expects reports whether a journey is waiting for a document.
 func (t *Tracker) Expects() bool {
 	t.mu.Lock()

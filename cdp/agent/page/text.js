@@ -11,7 +11,7 @@ export function tidy(text) {
 }
 
 /** @type {(text: string, length: number) => string} */
-export const shorten = (text, length) => (text.length > length ? text.slice(0, length - 1).toWellFormed() + "…" : text);
+export const shorten = (text, length) => (text.length > length ? text.slice(0, length - 1).toWellFormed() + "\u2026" : text);
 
 /**
  * The text that an element shows, untidied, with a line break between blocks.
