@@ -38,7 +38,7 @@ soak:
 bench:
 	@scripts/setup bench
 	@$(MAKE) --no-print-directory build
-	node test/bench/run.mjs $(ARGS)
+	PATH="$(CURDIR)/.tools/node/bin:$$PATH" node test/bench/run.mjs $(ARGS)
 
 # Remake the pictures in docs/images from the running product.
 images:

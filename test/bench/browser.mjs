@@ -37,17 +37,22 @@ export async function browser({ report, scope, chromium }) {
   const status = "document.getElementById('status').textContent";
   const signedIn = (round) => `Signed in user${round}@example.com 8 #${round + 1}`;
 
-  await compare("Agent loop: snapshot, fill, fill, click, wait", { page: "/form", needs: "snapshot", times: 4, check: holds(status, signedIn) }, async (driver, round) => {
-    assert.match(await driver.snapshot(), /Password/);
-    await driver.fill("#email", `user${round}@example.com`);
-    await driver.fill("#password", `pass${1000 + round}`);
-    await driver.click("#submit");
-    await driver.waitForText(signedIn(round));
-  });
+  for (const [work, page] of [
+    ["Agent loop: snapshot, fill, fill, click, wait", "/form?remote"],
+    ["Agent loop, with nothing to wait for", "/form"],
+  ]) {
+    await compare(work, { page, needs: "snapshot", times: 4, check: holds(status, signedIn) }, async (driver, round) => {
+      assert.match(await driver.snapshot(), /Password/);
+      await driver.fill("#email", `user${round}@example.com`);
+      await driver.fill("#password", `pass${1000 + round}`);
+      await driver.click("#submit");
+      await driver.waitForText(signedIn(round));
+    });
+  }
 
   for (const [work, page, last, goal] of [
     ["Snapshot, 1,500 nodes", "/table/1500", "Edit 150", { times: 6, rounds: 9 }],
-    ["Snapshot, 15,000 nodes", "/table/15000", "Edit 1500", { times: 10, rounds: 3, warmUp: 1 }],
+    ["Snapshot, 15,000 nodes", "/table/15000", "Edit 1500", { times: 10, rounds: 5, warmUp: 1 }],
     ["Snapshot, Python's stdtypes.html", "/docs/library/stdtypes.html", "Special Attributes", { rounds: 3, warmUp: 1 }],
   ]) {
     const lengths = {};
@@ -55,6 +60,7 @@ export async function browser({ report, scope, chromium }) {
     // A changed page leaves nothing for a cache to answer.
     const before = (driver, round) => driver.evaluate(`document.body.append("Round ${round}"), 0`);
     await compare(work, { page, needs: "snapshot", before, check, pause: 100, ...goal }, (driver) => driver.snapshot());
+    delete lengths.floor;
     if (lengths.troupe) report.add("Its length", { unit: "1,000 characters", against: "Playwright", atMost: Math.ceil(lengths.Playwright) }, lengths);
   }
 

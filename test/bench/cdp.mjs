@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 
 import WebSocket from "ws";
 
-import { eventually, offline, sandbox } from "./machine.mjs";
+import { eventually, markOf, offline, sandbox } from "./machine.mjs";
 
 export async function connect(scope, url) {
   const socket = new WebSocket(url, { perMessageDeflate: false });
@@ -29,7 +29,7 @@ export async function connect(scope, url) {
     return {
       call,
       goto: (address) => Promise.all([next(`${sessionId} Page.loadEventFired`), call("Page.navigate", { url: address })]),
-      evaluate: async (expression) => (await call("Runtime.evaluate", { expression, returnByValue: true })).result.value,
+      evaluate: async (expression) => (await call("Runtime.evaluate", { expression, returnByValue: true, awaitPromise: true })).result.value,
     };
   }
   return { send, openPage };
@@ -39,7 +39,7 @@ export async function connect(scope, url) {
 export async function launchBare(scope, chromium) {
   const profile = scope.folder();
   scope.spawn(chromium, [
-    ...offline, ...sandbox, "--headless", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "--no-first-run",
+    ...offline, ...sandbox, markOf("floor"), "--headless", "--remote-debugging-port=0", `--user-data-dir=${profile}`, "--no-first-run",
     "--enable-features=CDPScreenshotNewSurface",
     "--disable-features=RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,PreloadTopChromeWebUI",
   ]);

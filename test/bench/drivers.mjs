@@ -1,12 +1,14 @@
 // Each contender behind the same few steps, used as its own documentation advises.
 // A step returns its result, and adds the time that it took to the driver's `spent`.
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 
 import { chromium as playwright } from "playwright-core";
-import puppeteer from "puppeteer-core";
 
-import { offline, quote, root, sandbox, shell } from "./machine.mjs";
+import { markOf, offline, quote, root, sandbox, shell } from "./machine.mjs";
+
+const peers = join(root, ".tools/peers/node_modules/");
 
 export const viewport = { width: 1280, height: 720 };
 
@@ -45,9 +47,6 @@ export async function troupeDriver({ call }) {
   });
 }
 
-/** The mark lets the peer's processes be found. */
-export const markOf = (peer) => `--bench-${process.pid}-${peer}`;
-
 export async function launchPlaywright(scope, executablePath) {
   const browser = await playwright.launch({ executablePath, handleSIGINT: false, args: [...offline, markOf("playwright")] });
   scope.defer(() => browser.close());
@@ -55,6 +54,7 @@ export async function launchPlaywright(scope, executablePath) {
 }
 
 export async function launchPuppeteer(scope, executablePath) {
+  const puppeteer = createRequire(peers)("puppeteer-core");
   const headless = executablePath.includes("shell") ? "shell" : true;
   const browser = await puppeteer.launch({ executablePath, handleSIGINT: false, headless, defaultViewport: viewport, args: [...offline, ...sandbox, markOf("puppeteer")] });
   scope.defer(() => browser.close());
@@ -88,12 +88,18 @@ export async function puppeteerDriver(browser) {
   });
 }
 
+/** Returns a function that runs one command in a session of its own. The mark lets its browser be found. */
+export function agentBrowser(folder, chromium, session) {
+  const program = join(peers, `agent-browser/bin/agent-browser-linux-${process.arch}`);
+  const settings = { HOME: folder, AGENT_BROWSER_SOCKET_DIR: folder, AGENT_BROWSER_SESSION: session, AGENT_BROWSER_EXECUTABLE_PATH: chromium, AGENT_BROWSER_ARGS: [...offline, ...sandbox, markOf("agent-browser")].join("\n") };
+  return (...args) => shell(`${Object.entries(settings).map(([name, value]) => `${name}=${quote(value)}`).join(" ")} ${program} ${args.map(quote).join(" ")}`);
+}
+
 export async function agentBrowserDriver(scope, chromium) {
   const folder = scope.folder();
-  const program = join(root, `.tools/agent-browser/node_modules/agent-browser/bin/agent-browser-linux-${process.arch}`);
-  const environment = `HOME=${folder} AGENT_BROWSER_SOCKET_DIR=${folder} AGENT_BROWSER_EXECUTABLE_PATH=${chromium} AGENT_BROWSER_ARGS=${quote([...offline, ...sandbox].join("\n"))}`;
+  const command = agentBrowser(folder, chromium, "default");
   async function run(...args) {
-    const { output, ms } = await shell(`${environment} ${program} ${args.map(quote).join(" ")}`);
+    const { output, ms } = await command(...args);
     driver.spent += ms;
     return output;
   }
@@ -115,6 +121,25 @@ export async function agentBrowserDriver(scope, chromium) {
   return driver;
 }
 
+/** The least that a snapshot must ask the browser: each element's kind, style and text. It applies no naming rule. */
+function bareWalk(element) {
+  const { display, visibility, cursor } = getComputedStyle(element);
+  if (display === "none" || visibility !== "visible") return "";
+  let lines = `- ${element.localName} ${cursor}\n`;
+  if (!element.firstElementChild) return lines + element.textContent;
+  for (let child = element.firstChild; child; child = child.nextSibling) lines += child.nodeType === 1 ? bareWalk(child) : child.data;
+  return lines;
+}
+
+function bareWait(text) {
+  return new Promise((resolve) => {
+    const look = () => document.body.textContent.includes(text) && resolve(observer.disconnect());
+    const observer = new MutationObserver(look);
+    observer.observe(document, { subtree: true, childList: true });
+    look();
+  });
+}
+
 export async function floorDriver(browser) {
   const page = await browser.openPage();
   await page.call("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false });
@@ -123,6 +148,17 @@ export async function floorDriver(browser) {
   return clocked({
     goto: page.goto,
     evaluate: page.evaluate,
+    snapshot: () => page.evaluate(`(${bareWalk})(document.body)`),
+    async fill(selector, text) {
+      await page.evaluate(`document.querySelector("${selector}").select()`);
+      await page.call("Input.insertText", { text });
+    },
+    async click(selector) {
+      const { x, y } = await page.evaluate(`document.querySelector("${selector}").getBoundingClientRect().toJSON()`);
+      const events = [{ type: "mouseMoved" }, { type: "mousePressed", button: "left", clickCount: 1 }, { type: "mouseReleased", button: "left", clickCount: 1 }];
+      await Promise.all(events.map((event) => page.call("Input.dispatchMouseEvent", { ...event, x: x + 5, y: y + 5 })));
+    },
+    waitForText: (text) => page.evaluate(`(${bareWait})(${JSON.stringify(text)})`),
     screenshot: () => bytes("Page.captureScreenshot", { optimizeForSpeed: true }),
     pdf: () => bytes("Page.printToPDF"),
   });

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 
 import { launchBare } from "./cdp.mjs";
-import { launchPlaywright, launchPuppeteer, markOf, viewport } from "./drivers.mjs";
-import { cpuSecondsOf, memoryOf, pidsWith, withDescendants } from "./machine.mjs";
+import { agentBrowser, launchPlaywright, launchPuppeteer, viewport } from "./drivers.mjs";
+import { cpuSecondsOf, markOf, memoryOf, pidsWith, withDescendants } from "./machine.mjs";
 import { timed } from "./report.mjs";
 import { serveSite } from "./site.mjs";
 import { startTroupe } from "./troupe.mjs";
@@ -40,6 +40,11 @@ async function openBare(browser, url) {
   return { text: () => page.evaluate("document.body.innerText"), close: () => browser.send("Target.disposeBrowserContext", { browserContextId }) };
 }
 
+async function openInAgentBrowser(run, url) {
+  await run("open", url);
+  return { text: async () => (await run("get", "text", "body")).output, close: () => run("close") };
+}
+
 export async function farm({ report, scope, chromium }) {
   const [site, troupe] = [await serveSite(scope), await startTroupe(scope, chromium)];
   if (report.only.test("Idle server")) {
@@ -50,10 +55,12 @@ export async function farm({ report, scope, chromium }) {
   }
 
   const [playwright, puppeteer, bare] = [await launchPlaywright(scope, chromium), await launchPuppeteer(scope, chromium), await launchBare(scope, chromium)];
+  const folder = scope.folder();
   const openers = {
     troupe: (url) => openInTroupe(troupe, url),
     Playwright: async (url) => openIn(await playwright.newContext({ viewport }), url),
     Puppeteer: async (url) => openIn(await puppeteer.createBrowserContext(), url),
+    "agent-browser": (url) => openInAgentBrowser(agentBrowser(folder, chromium, `s${++lastInstance}`), url),
     floor: (url) => openBare(bare, url),
   };
   const each = (sampler) => Object.fromEntries(Object.entries(openers).map(([name, open]) => [name, (round) => sampler(open, round, name)]));
@@ -80,6 +87,5 @@ export async function farm({ report, scope, chromium }) {
     for (const [n, instance] of instances.entries()) await finish(instance, n);
     return (after - before) / count;
   });
-  delete memoryPerInstance.floor;
   await report.compare("Memory per isolated instance", { unit: "MB", atMost: 14, rounds: 1, warmUp: 0 }, memoryPerInstance);
 }

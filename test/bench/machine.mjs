@@ -47,19 +47,28 @@ export class Scope {
 }
 
 // Commands are started and timed by a shell: spawning from Node would add milliseconds to each.
-const bash = spawn("bash", ["--norc"], { detached: true, stdio: ["pipe", "pipe", "inherit"] });
-const lines = createInterface({ input: bash.stdout })[Symbol.asyncIterator]();
+const idleShells = [];
+
+function startShell() {
+  const bash = spawn("bash", ["--norc"], { detached: true, stdio: ["pipe", "pipe", "inherit"] });
+  return { bash, lines: createInterface({ input: bash.stdout })[Symbol.asyncIterator]() };
+}
 
 /** Runs a command that must succeed, and returns its output and its time in milliseconds. */
 export async function shell(command) {
+  const { bash, lines } = idleShells.pop() ?? startShell();
   bash.stdin.write(`a=$EPOCHREALTIME; { ${command}; } </dev/null; s=$? b=$EPOCHREALTIME; printf '\\n@done %s %s %s\\n' $s $a $b\n`);
   const output = [];
   for (;;) {
     const { value: line } = await lines.next();
     const [mark, status, began, ended] = line.replaceAll(",", ".").split(" ");
-    if (mark !== "@done") output.push(line);
-    else if (status !== "0") throw new Error(`${command} failed: ${output.join("\n")}`);
-    else return { output: output.join("\n").trim(), ms: (ended - began) * 1000 };
+    if (mark !== "@done") {
+      output.push(line);
+      continue;
+    }
+    idleShells.push({ bash, lines });
+    if (status !== "0") throw new Error(`${command} failed: ${output.join("\n")}`);
+    return { output: output.join("\n").trim(), ms: (ended - began) * 1000 };
   }
 }
 
@@ -94,6 +103,9 @@ function proc(pid, file) {
 
 const allPids = () => readdirSync("/proc").map(Number).filter(Boolean);
 const statOf = (pid) => proc(pid, "stat").split(") ").at(-1).split(" ");
+
+/** A flag that lets a contender's browsers be found. */
+export const markOf = (contender) => `--bench-${process.pid}-${contender}`;
 
 export const pidsWith = (word) => allPids().filter((pid) => proc(pid, "cmdline").includes(word));
 

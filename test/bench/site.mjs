@@ -10,8 +10,9 @@ const form = `${head}<title>Sign in</title><nav><a href="/a">Home</a> <a href="/
 <p><button id="submit">Sign in</button></form><p id="status" role="status"></p></main>
 <script>
 let count = 0;
-document.forms[0].onsubmit = (event) => {
+document.forms[0].onsubmit = async (event) => {
   event.preventDefault();
+  if (location.search === "?remote") await fetch("/session", { method: "POST" });
   document.getElementById("status").textContent = "Signed in " + email.value + " " + password.value.length + " #" + ++count;
 };
 </script>`;
