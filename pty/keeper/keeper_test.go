@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"bytes"
 	"net"
 	"os"
 	"testing"
@@ -50,4 +51,15 @@ func (l otherVersion) Accept() (net.Conn, error) {
 		writeJSON(conn, reply)
 	}()
 	return far, nil
+}
+
+// A discard has a connection of its own, and so can overtake input.
+func TestInputThatADiscardOvertookIsDropped(t *testing.T) {
+	var typed bytes.Buffer
+	terminal := &held{input: pty.NewQueue(&typed)}
+	terminal.discard(int64(len("old")))
+	terminal.accept([]byte("old"))
+	terminal.accept([]byte("new"))
+	terminal.input.Flush()
+	assert.Equal(t, "new", typed.String())
 }
