@@ -3,33 +3,16 @@ package agent
 import (
 	"context"
 	"embed"
-	"io/fs"
-	"regexp"
-	"strings"
-	"sync"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagescript"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
 //go:embed page/*.js
 var scripts embed.FS
 
-// library joins the page-side modules into one scope, by dropping their imports
-// and exports. The inner block makes a name that is declared twice an error.
-// Comments and indents go too: each document pays for every byte that it is sent.
-var library = sync.OnceValue(func() *driver.Library {
-	dropped := regexp.MustCompile(`(?ms)^import .*?;|^export |/\*\*.*?\*/ ?|^ *//[^\n]*|^ +`)
-	var source strings.Builder
-	source.WriteString(`(() => { "use strict"; {` + "\n")
-	names, _ := fs.Glob(scripts, "page/*.js")
-	for _, name := range names {
-		module, _ := scripts.ReadFile(name)
-		source.Write(dropped.ReplaceAll(module, nil))
-	}
-	source.WriteString("return library(); } })()")
-	return &driver.Library{Name: "agent", Source: source.String()}
-})
+var library = pagescript.Library("agent", scripts, "page/*.js")
 
 func callOf(function string, argument any) driver.Call {
 	return driver.Call{Library: library(), Function: function, Argument: argument}

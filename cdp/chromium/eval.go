@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/cdp/evaluate"
+	"github.com/troupe-project/troupe/cdp/pagestate"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -24,7 +26,8 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 		return nil, err
 	}
 	// The browser holds commands through a navigation, and would run a script that its caller had given up.
-	if state, _ := p.state.State(); state.Navigating {
+	before, _ := p.state.State()
+	if before.Navigating {
 		if _ = p.call(ctx, "Runtime.evaluate", object{"expression": "0"}, nil); ctx.Err() != nil {
 			return nil, evaluate.Stopped(ctx.Err(), "terminated")
 		}
@@ -40,8 +43,9 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 	}
 	words, _ := refusal(err)
 	if strings.Contains(words, "collected") {
-		// The script's promise can never settle, which is to run out of time.
-		_, err = p.state.Await(ctx, func(driver.State) bool { return false })
+		// The script's promise can never settle, so it waits until time is up or the page leaves.
+		_, err = p.state.Await(ctx, func(now driver.State) bool { return now.Document != before.Document })
+		err = cmp.Or(err, error(pagestate.ErrNavigated))
 	}
 	switch {
 	case err == nil:

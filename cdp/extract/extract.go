@@ -3,7 +3,7 @@ package extract
 
 import (
 	"context"
-	_ "embed"
+	"embed"
 	"slices"
 	"strings"
 
@@ -17,16 +17,17 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/troupe-project/troupe/cdp/driver"
+	"github.com/troupe-project/troupe/cdp/pagescript"
 	"github.com/troupe-project/troupe/internal/fault"
 )
 
 //go:embed page.js
-var source string
+var script embed.FS
 
-var library = &driver.Library{Name: "extract", Source: strings.TrimSuffix(source, ";\n")}
+var library = pagescript.Library("extract", script, "page.js")
 
 func read(ctx context.Context, page driver.Surface, function string) (text string, err error) {
-	err = page.MainFrame().Call(ctx, driver.Call{Library: library, Function: function}, &text)
+	err = page.MainFrame().Call(ctx, driver.Call{Library: library(), Function: function}, &text)
 	return text, err
 }
 

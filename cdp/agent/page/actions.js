@@ -1,7 +1,8 @@
 // The page's half of an action: waiting until the element can take it, and saying how it is to be done.
 
+import { matches } from "../../pagescript/native.js";
 import { aimAt, aimThrough, isAtRest, mayBeMoving, placementOf, reveal, surfacesOf } from "./aim.js";
-import { focusedElement, isFrame, isInput, isVisible, matches } from "./dom.js";
+import { focusedElement, isFrame, isInput, isVisible } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { checkFillable, choose, controlOf, isPicker, needsToggle, optionsOf, pick, takeFocus } from "./fields.js";
 import { standGuard, verdict } from "./guard.js";

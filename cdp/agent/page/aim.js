@@ -1,6 +1,7 @@
 // Finding the point at which the pointer reaches an element.
 
-import { boxesOf, contentBoxes, encloses, enclosing, imageOf, isText, isVisible, matches, parentOf, rootOf } from "./dom.js";
+import { matches } from "../../pagescript/native.js";
+import { boxesOf, contentBoxes, encloses, enclosing, imageOf, isText, isVisible, parentOf, rootOf } from "./dom.js";
 import { mention, outline } from "./elements.js";
 import { worksThroughLabel } from "./tree.js";
 import { nextFrame } from "./waiting.js";

@@ -1,6 +1,19 @@
 // The page as it is drawn: the flat tree, in which shadow roots and slots are
 // resolved, and what of it can be seen.
 
+import {
+  attribute,
+  checkVisibility,
+  firstChild,
+  firstElementChild,
+  hasAttribute,
+  localName,
+  nextSibling,
+  nodeType,
+  shadowRoot,
+  textContent,
+} from "../../pagescript/native.js";
+
 /** How deep any walk goes. */
 export const MAX_DEPTH = 1000;
 
@@ -22,28 +35,28 @@ export const isText = (node) => node.nodeType === 3;
  * @param {Element} element
  * @param {(child: Element | string) => void} visit
  */
-export function eachChild(element, visit, tag = element.localName) {
+export function eachChild(element, visit, tag = localName(element)) {
   if (CHILDLESS.has(tag)) return;
   const assigned = tag === "slot" && element instanceof HTMLSlotElement && element.assignedNodes();
-  const parent = element.shadowRoot ?? element;
+  const shadow = shadowRoot(element);
   if (assigned && assigned.length) {
     for (const child of assigned) visitNode(child, visit);
-  } else if (tag === "details" && !element.hasAttribute("open")) {
+  } else if (tag === "details" && !hasAttribute(element, "open")) {
     const summary = element.querySelector(":scope > summary");
     if (summary) visit(summary);
-  } else if (parent.firstElementChild) {
-    for (let child = parent.firstChild; child; child = child.nextSibling) visitNode(child, visit);
+  } else if (shadow || firstElementChild(element)) {
+    for (let child = firstChild(shadow ?? element); child; child = nextSibling(child)) visitNode(child, visit);
   } else {
     // This spares the browser making an object for each text node.
-    visit(parent.textContent);
+    visit(textContent(element));
   }
 }
 
 /** @type {(node: Node, visit: (child: Element | string) => void) => void} */
 function visitNode(node, visit) {
-  const type = node.nodeType;
+  const type = nodeType(node);
   if (type === 1) visit(/** @type {Element} */ (node));
-  else if (type === 3) visit(/** @type {Text} */ (node).data);
+  else if (type === 3) visit(textContent(node));
 }
 
 /**
@@ -67,9 +80,6 @@ export function enclosing(element, test) {
 /** @type {(outer: Element, inner: Element | null) => boolean} */
 export const encloses = (outer, inner) => enclosing(inner, (element) => element === outer) !== null;
 
-/** A form's own method is hidden by a field named "matches". @type {(element: Element, selector: string) => boolean} */
-export const matches = (element, selector) => Element.prototype.matches.call(element, selector);
-
 /** @type {(element: Element) => Document | ShadowRoot} */
 export const rootOf = (element) => /** @type {Document | ShadowRoot} */ (element.getRootNode());
 
@@ -83,7 +93,8 @@ export function allElements(root = document, found = []) {
   for (let i = 0, count = elements.length; i < count; i++) {
     const element = elements[i];
     found.push(element);
-    if (element.shadowRoot) allElements(element.shadowRoot, found);
+    const shadow = shadowRoot(element);
+    if (shadow) allElements(shadow, found);
   }
   return found;
 }
@@ -91,10 +102,10 @@ export function allElements(root = document, found = []) {
 /**
  * The elements that an attribute lists by id.
  * @param {Element} element
- * @param {string} attribute
+ * @param {string} name
  */
-export function referencedBy(element, attribute) {
-  const ids = element.getAttribute(attribute);
+export function referencedBy(element, name) {
+  const ids = attribute(element, name);
   return ids ? ids.split(/\s+/).flatMap((id) => rootOf(element).getElementById(id) ?? []) : [];
 }
 
@@ -106,7 +117,7 @@ export function focusedElement() {
 
 /** @type {(element: Element) => boolean} */
 export const isFrame = (element) =>
-  /^i?frame$/.test(element.localName) || (element instanceof HTMLObjectElement && element.contentWindow !== null);
+  /^i?frame$/.test(localName(element)) || (element instanceof HTMLObjectElement && element.contentWindow !== null);
 
 /** @type {(element: Element) => boolean} */
 export const isRichText = (element) => /** @type {HTMLElement} */ (element).isContentEditable === true;
@@ -123,8 +134,8 @@ export const flowsInline = (display) => display === "inline" || display === "con
  * @returns {boolean}
  */
 export function isRendered(element) {
-  if (element.checkVisibility({ visibilityProperty: true })) return true;
-  const owner = element.localName === "area" ? imageOf(element) : element.closest("select");
+  if (checkVisibility(element, { visibilityProperty: true })) return true;
+  const owner = localName(element) === "area" ? imageOf(element) : element.closest("select");
   if (owner && owner !== element) return isRendered(owner);
   const parent = parentOf(element);
   return parent !== null && getComputedStyle(element).display === "contents" && isRendered(parent);

@@ -1,6 +1,7 @@
 // Readying form controls for input, and setting those that take none.
 
-import { encloses, enclosing, focusedElement, isInput, isRichText, matches, parentOf } from "./dom.js";
+import { matches } from "../../pagescript/native.js";
+import { encloses, enclosing, focusedElement, isInput, isRichText, parentOf } from "./dom.js";
 import { mention } from "./elements.js";
 import { roleOf } from "./roles.js";
 import { CHECKABLE, checkedState, isDisabled, isTextField } from "./states.js";

@@ -1,5 +1,6 @@
 // The text that style sheets put before and after elements.
 
+import { shadowRoot, styleOf, styleValue } from "../../pagescript/native.js";
 import { allElements, flowsInline } from "./dom.js";
 
 /** Asking the browser about one element costs about as much as reading this many rules. */
@@ -33,7 +34,7 @@ export class GeneratedText {
 
 /** The elements that the sheets of shadow trees can reach. */
 function styledByShadows() {
-  const hosts = allElements().filter((element) => element.shadowRoot);
+  const hosts = allElements().filter(shadowRoot);
   return hosts.flatMap((host) => [host, ...host.children, ...(host.shadowRoot?.querySelectorAll("*") ?? [])]);
 }
 
@@ -70,11 +71,11 @@ function findCandidates(budget) {
  * @param {"::before" | "::after"} pseudo
  */
 function generatedText(element, pseudo) {
-  const style = getComputedStyle(element, pseudo);
+  const style = styleOf(element, pseudo);
   const content = style.content;
-  if (!content.includes('"') || style.display === "none" || style.visibility !== "visible") return "";
+  if (!content.includes('"') || styleValue(style, "display") === "none" || styleValue(style, "visibility") !== "visible") return "";
   let text = "";
-  let apart = !flowsInline(style.display);
+  let apart = !flowsInline(styleValue(style, "display"));
   for (const [token, quoted] of content.matchAll(/[\w-]+\((?:"(?:\\.|[^"\\])*"|[^)])*\)|"((?:\\.|[^"\\])*)"|\//g)) {
     if (token === "/") [text, apart] = ["", true];
     else if (quoted)

@@ -2,8 +2,9 @@
 // so the first event is judged, and if it has gone astray, it and those that
 // follow are stopped before the page's elements see them.
 
+import { matches } from "../../pagescript/native.js";
 import { covers, reaches, surfacesOf } from "./aim.js";
-import { boxesOf, enclosing, isElement, matches } from "./dom.js";
+import { boxesOf, enclosing, isElement } from "./dom.js";
 import { mention } from "./elements.js";
 import { isTextField } from "./states.js";
 

@@ -1,5 +1,6 @@
 // Accessible names, by https://www.w3.org/TR/accname-1.2/#computation-steps.
 
+import { attribute, hasAttribute, hasAttributes, localName, styleOf, styleValue } from "../../pagescript/native.js";
 import { MAX_DEPTH, eachChild, flowsInline, isInput, isRendered, isRichText, referencedBy, rootOf } from "./dom.js";
 import { GeneratedText } from "./generated.js";
 import { isPlain, roleOf, words } from "./roles.js";
@@ -52,7 +53,7 @@ export class Namer {
   /** The name that the author gave: by reference, attribute, label or caption. @param {Element} element */
   given(element) {
     const path = pathFrom(element);
-    return tidy(this.#referenced(element, path)) || tidy(element.getAttribute("aria-label") ?? "") || tidy(this.#native(element, path));
+    return tidy(this.#referenced(element, path)) || tidy(attribute(element, "aria-label") ?? "") || tidy(this.#native(element, path));
   }
 
   /** @param {Element} element */
@@ -62,18 +63,18 @@ export class Namer {
 
   /** The name of last resort. @param {Element} element */
   hint(element) {
-    if (!element.hasAttributes()) return "";
-    const placeholder = isTextField(element) ? element.getAttribute("placeholder") : null;
-    const title = element.getAttribute("title");
+    if (!hasAttributes(element)) return "";
+    const placeholder = isTextField(element) ? attribute(element, "placeholder") : null;
+    const title = attribute(element, "title");
     // Some fields repeat their value as a tooltip.
     const repeats = title && holdsEntry(element) && title === (valueOf(element) ?? element.textContent);
-    return tidy((!repeats && title) || placeholder || element.getAttribute("aria-placeholder") || "");
+    return tidy((!repeats && title) || placeholder || attribute(element, "aria-placeholder") || "");
   }
 
   /** The text of each thing that labels the element. @param {Element} element */
   labelTexts(element) {
     const labels = [...referencedBy(element, "aria-labelledby"), ...this.labelsOf(element)];
-    if (!labels.length && !element.hasAttribute("aria-label")) return [];
+    if (!labels.length && !hasAttribute(element, "aria-label")) return [];
     return [this.given(element), ...labels.map((label) => tidy(this.#labelText([label], pathFrom(element))))];
   }
 
@@ -82,7 +83,7 @@ export class Namer {
    * @param {Element} element
    */
   labelsOf(element) {
-    const tag = element.localName;
+    const tag = localName(element);
     if (!LABELABLE.has(tag) && !tag.includes("-")) return [];
     const root = rootOf(element);
     let index = this.#labels.get(root);
@@ -101,7 +102,7 @@ export class Namer {
 
   /** @type {(element: Element, path: Path) => string} */
   #referenced(element, path) {
-    if (path.referenced || !element.hasAttribute("aria-labelledby")) return "";
+    if (path.referenced || !hasAttribute(element, "aria-labelledby")) return "";
     const labels = referencedBy(element, "aria-labelledby");
     const text = this.#labelText(labels, { ...path, referenced: true });
     if (text.trim()) path.used.push(...labels);
@@ -120,9 +121,9 @@ export class Namer {
 
   /** What the markup offers. https://www.w3.org/TR/html-aam-1.0/#accname-computation @type {(element: Element, path: Path) => string} */
   #native(element, path) {
-    const tag = element.localName;
-    if (tag === "img" || tag === "area") return element.getAttribute("alt") ?? "";
-    if (tag === "option" || tag === "optgroup") return element.getAttribute("label") ?? "";
+    const tag = localName(element);
+    if (tag === "img" || tag === "area") return attribute(element, "alt") ?? "";
+    if (tag === "option" || tag === "optgroup") return attribute(element, "label") ?? "";
     const captionTag = CAPTION_BY_TAG.get(tag);
     const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
     if (caption) return tag === "svg" ? caption.textContent : this.#text(caption, path);
@@ -134,16 +135,16 @@ export class Namer {
 
   /** The text that an element gives to another's name. @type {(element: Element, path: Path) => string} */
   #text(element, path) {
-    const style = getComputedStyle(element);
-    const display = style.display;
-    const tag = element.localName;
+    const style = styleOf(element);
+    const display = styleValue(style, "display");
+    const tag = localName(element);
     const plain = isPlain(element, tag);
-    if (!path.hidden && (display === "none" || (!plain && element.getAttribute("aria-hidden") === "true"))) return "";
-    const shown = path.hidden || style.visibility === "visible";
+    if (!path.hidden && (display === "none" || (!plain && attribute(element, "aria-hidden") === "true"))) return "";
+    const shown = path.hidden || styleValue(style, "visibility") === "visible";
     const own = shown && !plain ? this.#ownText(element, path) : null;
     if (own !== null) return ` ${own} `;
     const content = this.#children(element, path, shown);
-    const title = shown && !plain && !content.trim() && element.getAttribute("title");
+    const title = shown && !plain && !content.trim() && attribute(element, "title");
     if (title) return ` ${title} `;
     return flowsInline(display) && tag !== "br" ? content : ` ${content} `;
   }
@@ -161,7 +162,7 @@ export class Namer {
       if (NESTED_LISTS.has(role) && !path.referenced && /item/.test(roleOf(path.root))) return "";
     }
     if (role === "none") return null;
-    return element.getAttribute("aria-label")?.trim() || this.#native(element, path).trim() || null;
+    return attribute(element, "aria-label")?.trim() || this.#native(element, path).trim() || null;
   }
 
   /** @type {(element: Element, path: Path, shown: boolean) => string} */

@@ -1,6 +1,7 @@
 // Roles, by https://www.w3.org/TR/html-aam-1.0/ and https://www.w3.org/TR/wai-aria-1.2/.
 
-import { enclosing, isFrame, isRichText, matches, parentOf } from "./dom.js";
+import { attribute, attributeNames, closest, hasAttribute, hasAttributes, localName, matches } from "../../pagescript/native.js";
+import { enclosing, isFrame, isRichText, parentOf } from "./dom.js";
 
 /** Hoisted, since other modules' constants need it whatever the order of joining. @param {string} list */
 export function words(list) {
@@ -49,11 +50,11 @@ const TELLING_ATTRIBUTE = /^(aria-|on|(contenteditable|controls|draggable|inert|
  * @type {(element: Element, tag: string) => boolean}
  */
 export function isPlain(element, tag) {
-  return PLAIN_TAGS.has(tag) && !(element.hasAttributes() && element.getAttributeNames().some(isTelling));
+  return PLAIN_TAGS.has(tag) && !(hasAttributes(element) && attributeNames(element).some(isTelling));
 }
 
-/** @type {(attribute: string) => boolean} */
-const isTelling = (attribute) => attribute !== "class" && TELLING_ATTRIBUTE.test(attribute);
+/** @type {(name: string) => boolean} */
+const isTelling = (name) => name !== "class" && TELLING_ATTRIBUTE.test(name);
 
 /**
  * An element with no meaning of its own is "generic", and one that has given it up "none".
@@ -63,20 +64,20 @@ const isTelling = (attribute) => attribute !== "class" && TELLING_ATTRIBUTE.test
 export function roleOf(element) {
   const declared = declaredRole(element);
   if (declared && (declared !== "none" || !resistsPresentation(element))) return declared;
-  const role = implicitRole(element, element.localName);
+  const role = implicitRole(element, localName(element));
   return (role === "generic" || role === "paragraph") && isEditingHost(element) ? "textbox" : role;
 }
 
 /** @param {Element} element */
 export function isEditingHost(element) {
-  const editable = element.getAttribute("contenteditable");
+  const editable = attribute(element, "contenteditable");
   if (editable !== null) return /^(|true|plaintext-only)$/i.test(editable);
-  return element.localName === "body" && isRichText(element);
+  return localName(element) === "body" && isRichText(element);
 }
 
 /** @param {Element} element */
 function declaredRole(element) {
-  const declared = element.getAttribute("role");
+  const declared = attribute(element, "role");
   if (!declared) return "";
   for (const token of declared.toLowerCase().split(/\s+/)) {
     const role = SYNONYMS.get(token) ?? token;
@@ -92,20 +93,20 @@ function resistsPresentation(element) {
 }
 
 /** @type {(element: Element) => boolean} */
-const isLabelled = (element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby") || element.hasAttribute("title");
+const isLabelled = (element) => matches(element, "[aria-label], [aria-labelledby], [title]");
 
 /** The role of a plain element. @type {(element: Element, tag: string) => string} */
 export function implicitRole(element, tag) {
   switch (tag) {
     case "a":
     case "area":
-      return element.hasAttribute("href") || element.hasAttribute("xlink:href") ? "link" : "generic";
+      return hasAttribute(element, "href") || hasAttribute(element, "xlink:href") ? "link" : "generic";
     case "input":
       return inputRole(/** @type {HTMLInputElement} */ (element));
     case "select":
-      return element.hasAttribute("multiple") || Number(element.getAttribute("size")) > 1 ? "listbox" : "combobox";
+      return hasAttribute(element, "multiple") || Number(attribute(element, "size")) > 1 ? "listbox" : "combobox";
     case "img":
-      return element.getAttribute("alt") === "" && !isLabelled(element) && !resistsPresentation(element) ? "none" : "img";
+      return attribute(element, "alt") === "" && !isLabelled(element) && !resistsPresentation(element) ? "none" : "img";
     case "svg":
       return isLabelled(element) || element.querySelector(":scope > title") ? "img" : "generic";
     case "summary":
@@ -150,7 +151,7 @@ function inputRole(input) {
  * @param {string} tag
  */
 function tablePartRole(part, tag) {
-  const table = part.closest("table");
+  const table = closest(part, "table");
   const tableRole = table ? declaredRole(table) : "";
   if (tableRole === "none") return "none";
   if (tag === "td") return tableRole === "grid" || tableRole === "treegrid" ? "gridcell" : "cell";

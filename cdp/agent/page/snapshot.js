@@ -1,5 +1,6 @@
 // The tree as YAML.
 
+import { attribute } from "../../pagescript/native.js";
 import { focusedElement } from "./dom.js";
 import { identity, refOf, sweepRefs } from "./refs.js";
 import { WIDGETS } from "./roles.js";
@@ -81,10 +82,10 @@ function heading({ seen, role, name, control }, request, focused) {
   if (role === "option" && !control) return line;
   if (focused) line += " [active]";
   if (control) {
-    const placeholder = !seen.plain && tidy(element.getAttribute("placeholder") ?? "");
+    const placeholder = !seen.plain && tidy(attribute(element, "placeholder") ?? "");
     if (placeholder && placeholder !== name) line += ` [placeholder=${JSON.stringify(placeholder)}]`;
     if (!WIDGETS.has(role)) line += " [clickable]";
-    const url = request.includeUrls && role === "link" && element.getAttribute("href");
+    const url = request.includeUrls && role === "link" && attribute(element, "href");
     if (url) line += ` [url=${JSON.stringify(url)}]`;
   }
   return `${line} [ref=${request.prefix}e${refOf(element)}]`;

@@ -1,6 +1,7 @@
 // What state a control is in, and what has been entered in it.
 
-import { enclosing, isRichText, matches } from "./dom.js";
+import { attribute, hasAttribute, hasAttributes, localName, matches } from "../../pagescript/native.js";
+import { enclosing, isRichText } from "./dom.js";
 import { WIDGETS, isEditingHost, roleOf, words } from "./roles.js";
 
 export const CHECKABLE = words("checkbox menuitemcheckbox menuitemradio radio switch");
@@ -13,9 +14,9 @@ const ENTRY_ROLES = words("combobox searchbox slider spinbutton textbox");
  * @param {string} role
  */
 export function holdsEntry(element, role = roleOf(element)) {
-  const tag = element.localName;
+  const tag = localName(element);
   if (tag === "select") return element.querySelector(":not(option, optgroup, hr), [contenteditable]") !== null;
-  return ENTRY_ROLES.has(role) || ((tag === "body" || element.hasAttributes()) && (isEditingHost(element) || isTextField(element)));
+  return ENTRY_ROLES.has(role) || ((tag === "body" || hasAttributes(element)) && (isEditingHost(element) || isTextField(element)));
 }
 
 /** Whether the element is, or lies within, something whose text may have been typed. @param {Element} element */
@@ -28,7 +29,7 @@ export function isWithinEntry(element) {
  * @returns {element is HTMLInputElement | HTMLTextAreaElement}
  */
 export function isTextField(element) {
-  const tag = element.localName;
+  const tag = localName(element);
   if (tag !== "input") return tag === "textarea";
   return !/^(button|checkbox|file|hidden|image|radio|reset|submit)$/.test(/** @type {HTMLInputElement} */ (element).type);
 }
@@ -36,20 +37,20 @@ export function isTextField(element) {
 /** The value that a control reports, or null if its content is its value. @param {Element} element */
 export function valueOf(element) {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(" ");
-  const declared = element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow");
-  if (isTextField(element)) return element.getAttribute("aria-valuetext") ?? element.value;
+  const declared = attribute(element, "aria-valuetext") ?? attribute(element, "aria-valuenow");
+  if (isTextField(element)) return attribute(element, "aria-valuetext") ?? element.value;
   if (element instanceof HTMLProgressElement && element.position < 0) return declared;
   return declared ?? (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement ? String(element.value) : null);
 }
 
 /** @param {Element} element */
 export function checkedState(element) {
-  if (!(element instanceof HTMLInputElement)) return element.getAttribute("aria-checked") ?? "false";
+  if (!(element instanceof HTMLInputElement)) return attribute(element, "aria-checked") ?? "false";
   return element.indeterminate && element.type === "checkbox" ? "mixed" : String(element.checked);
 }
 
 /** Whether the element decides if those within it are disabled. @type {(element: Element) => boolean} */
-export const governsDisabling = (element) => element.hasAttribute("aria-disabled") || matches(element, "button:disabled");
+export const governsDisabling = (element) => hasAttribute(element, "aria-disabled") || matches(element, "button:disabled");
 
 /**
  * @param {Element} element
@@ -61,7 +62,7 @@ export function isDisabled(element, governor = enclosing(element, governsDisabli
 
 /** @param {Element} element */
 export function isReadOnly(element) {
-  return isTextField(element) ? element.readOnly : element.getAttribute("aria-readonly") === "true";
+  return isTextField(element) ? element.readOnly : attribute(element, "aria-readonly") === "true";
 }
 
 /** @type {(name: string, value: string | boolean | null) => string} */
@@ -73,12 +74,12 @@ const state = (name, value) => (value === true || value === "true" ? ` [${name}]
  */
 export function statesOf({ element, tag, role, plain, governor }) {
   let states = "";
-  if (role === "heading") states += ` [level=${Number(element.getAttribute("aria-level")) || Number(tag[1]) || 2}]`;
+  if (role === "heading") states += ` [level=${Number(attribute(element, "aria-level")) || Number(tag[1]) || 2}]`;
   if (plain && !governor) return states;
   if (CHECKABLE.has(role)) states += state("checked", checkedState(element));
   if (WIDGETS.has(role)) states += state("disabled", isDisabled(element, governor));
   /** @type {(name: string) => string | null} */
-  const declared = element.hasAttributes() ? (name) => element.getAttribute(name) : () => null;
+  const declared = hasAttributes(element) ? (name) => attribute(element, name) : () => null;
   states += state("expanded", tag === "summary" && role === "button" ? element.parentElement?.hasAttribute("open") === true : declared("aria-expanded"));
   states += state("invalid", declared("aria-invalid")) + state("pressed", declared("aria-pressed"));
   states += state("selected", tag === "option" ? /** @type {HTMLOptionElement} */ (element).selected : declared("aria-selected"));

@@ -1,6 +1,7 @@
 // Finding the elements that a caller means.
 
-import { MAX_DEPTH, allElements, eachChild, enclosing, focusedElement, isInput, isRendered, matches } from "./dom.js";
+import { matches, shadowRoot } from "../../pagescript/native.js";
+import { MAX_DEPTH, allElements, eachChild, enclosing, focusedElement, isInput, isRendered } from "./dom.js";
 import { identify } from "./elements.js";
 import { Namer } from "./names.js";
 import { documentToken, elementOf } from "./refs.js";
@@ -113,7 +114,7 @@ function bySelector(selector) {
     throw new Refusal("invalid", `selector ${JSON.stringify(selector)} is not valid CSS; to find an element by its text, use text or role`);
   }
   const elements = allElements();
-  const roots = [document, ...elements.map((element) => element.shadowRoot).filter((root) => root !== null)];
+  const roots = [document, ...elements.map(shadowRoot).filter((root) => root !== null)];
   if (roots.length === 1) return [...document.querySelectorAll(selector)];
   const found = new Set(roots.flatMap((root) => [...root.querySelectorAll(selector)]));
   return elements.filter((element) => found.has(element));

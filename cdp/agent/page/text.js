@@ -1,5 +1,6 @@
 // Text as a reader meets it.
 
+import { localName, styleOf, styleValue } from "../../pagescript/native.js";
 import { MAX_DEPTH, allElements, eachChild, flowsInline, isRendered } from "./dom.js";
 import { holdsEntry } from "./states.js";
 
@@ -22,13 +23,13 @@ export function shownText(root, entries) {
   let text = "";
   /** @type {(element: Element, depth: number) => void} */
   const read = (element, depth) => {
-    const style = getComputedStyle(element);
-    const display = style.display;
+    const style = styleOf(element);
+    const display = styleValue(style, "display");
     if (display === "none" || depth > MAX_DEPTH || (!entries && holdsEntry(element))) return;
-    const edge = flowsInline(display) && element.localName !== "br" ? "" : "\n";
-    const shown = style.visibility === "visible";
+    const edge = flowsInline(display) && localName(element) !== "br" ? "" : "\n";
+    const shown = styleValue(style, "visibility") === "visible";
     text += edge;
-    if (style.contentVisibility === "hidden") return;
+    if (styleValue(style, "content-visibility") === "hidden") return;
     eachChild(element, (child) => {
       if (typeof child !== "string") read(child, depth + 1);
       else if (shown) text += child.replace(/\s+/g, " ");

@@ -1,6 +1,7 @@
 // The accessibility tree, from one walk of the page.
 
-import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, matches, parentOf, rootOf } from "./dom.js";
+import { attribute, hasAttribute, localName, matches, styleOf, styleValue } from "../../pagescript/native.js";
+import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, parentOf, rootOf } from "./dom.js";
 import { NAMED_BY_CONTENT, Namer } from "./names.js";
 import { WIDGETS, implicitRole, isEditingHost, isPlain, roleOf, words } from "./roles.js";
 import { governsDisabling, holdsEntry, isWithinEntry, valueOf } from "./states.js";
@@ -70,18 +71,18 @@ export class Tree {
 
   /** @type {(element: Element, around: Surroundings) => void} */
   #visit(element, around) {
-    const style = getComputedStyle(element);
-    const display = style.display;
+    const style = styleOf(element);
+    const display = styleValue(style, "display");
     if (display === "none") return;
     this.#elementsLeft--;
     if (this.#exceedsLimit(around.depth)) return;
-    const seen = look(element, around, style.visibility === "visible");
+    const seen = look(element, around, styleValue(style, "visibility") === "visible");
     const { tag, plain, role, shown } = seen;
-    if (!plain && element.hasAttribute("inert")) return;
+    if (!plain && hasAttribute(element, "inert")) return;
     const inline = flowsInline(display);
     // Each reading of a style is costly, so those that can change nothing are left out.
-    seen.pointer = role === "link" || role === "button" || tag === "input" || style.cursor === "pointer";
-    seen.open = inline || display.startsWith("table-") || style.contentVisibility !== "hidden";
+    seen.pointer = role === "link" || role === "button" || tag === "input" || styleValue(style, "cursor") === "pointer";
+    seen.open = inline || display.startsWith("table-") || styleValue(style, "content-visibility") !== "hidden";
     const control = shown && (WIDGETS.has(role) || invitesClicks(seen, around) || (!plain && isSealed(element)));
     if (tag === "label" && shown) this.#standIn(/** @type {HTMLLabelElement} */ (element), around);
 
@@ -207,7 +208,7 @@ export class Tree {
 
   /** @param {Seen} image */
   #imageMap(image) {
-    const name = image.element.getAttribute("usemap")?.slice(1);
+    const name = attribute(image.element, "usemap")?.slice(1);
     if (!name) return;
     for (const area of rootOf(image.element).querySelectorAll(`map[name="${CSS.escape(name)}"] area[href]`)) this.#leaf(area, image, true);
   }
@@ -215,10 +216,10 @@ export class Tree {
 
 /** @type {(element: Element, around: Surroundings, shown: boolean) => Seen} */
 function look(element, around, shown) {
-  const tag = element.localName;
+  const tag = localName(element);
   const plain = isPlain(element, tag);
   const role = !shown ? "none" : plain ? implicitRole(element, tag) : roleOf(element);
-  const muted = around.muted || (!plain && element.getAttribute("aria-hidden") === "true");
+  const muted = around.muted || (!plain && attribute(element, "aria-hidden") === "true");
   const governor = !plain && governsDisabling(element) ? element : around.governor;
   return { element, tag, plain, role, shown, open: true, depth: around.depth + 1, pointer: false, muted, governor };
 }
@@ -227,7 +228,7 @@ function look(element, around, shown) {
 export const worksThroughLabel = (element) => isInput(element, "checkbox", "radio", "file");
 
 /** @type {(element: Element) => boolean} */
-const hasOwnLabel = (element) => element.hasAttribute("aria-label") || element.hasAttribute("aria-labelledby");
+const hasOwnLabel = (element) => hasAttribute(element, "aria-label") || hasAttribute(element, "aria-labelledby");
 
 /** Whether an element without a widget's role shows signs of being one. @type {(seen: Seen, around: Surroundings) => boolean} */
 function invitesClicks({ element, tag, plain, pointer }, around) {
@@ -235,7 +236,7 @@ function invitesClicks({ element, tag, plain, pointer }, around) {
   if (tag === "a" && matches(element, ":is([class], [title]):not([name], :empty)")) return true;
   if (plain) return false;
   if (tag === "body") return isEditingHost(element);
-  const tabIndex = element.getAttribute("tabindex");
+  const tabIndex = attribute(element, "tabindex");
   return (
     (tabIndex !== null && Number(tabIndex) >= 0) ||
     matches(element, "[onclick], [ondblclick], [onmousedown], [draggable=true], [controls]") ||
@@ -245,7 +246,7 @@ function invitesClicks({ element, tag, plain, pointer }, around) {
 
 /** A custom element that is drawn, though it seems empty, has a closed shadow root, which may hold controls. @param {Element} element */
 function isSealed(element) {
-  if (!element.localName.includes("-") || element.shadowRoot || element.firstElementChild) return false;
+  if (!localName(element).includes("-") || element.shadowRoot || element.firstElementChild) return false;
   return !element.textContent.trim() && matches(element, ":defined") && element instanceof HTMLElement && isVisible(element);
 }
 
