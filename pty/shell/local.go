@@ -29,23 +29,25 @@ func (l *Local) Path(name string) string { return filepath.Join(l.Folder, name) 
 // Stage never truncates a file to rewrite it, which makes ext4 flush it to disk.
 func (l *Local) Stage(name string, content []byte) error {
 	path := l.Path(name)
-	if l.Program.User == nil && refill(path, content) {
-		return nil
-	}
-	err := os.Remove(path)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = l.makeFolder()
-	}
-	if err == nil {
-		err = os.WriteFile(path, content, 0o600)
-	}
-	if user := l.Program.User; err == nil && user != nil {
-		err = os.Chown(path, int(user.Uid), int(user.Gid))
+	err := l.makeFolder()
+	if err == nil && (l.Program.User != nil || !refill(path, content)) {
+		err = l.replace(path, content)
 	}
 	if err != nil {
 		return fault.Storage.New("the command could not be handed to the shell: %w", err)
 	}
 	return nil
+}
+
+func (l *Local) replace(path string, content []byte) error {
+	err := os.Remove(path)
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		err = os.WriteFile(path, content, 0o600)
+	}
+	if user := l.Program.User; err == nil && user != nil {
+		err = os.Chown(path, int(user.Uid), int(user.Gid))
+	}
+	return err
 }
 
 // refill writes to a file that the shell has emptied, in half the time that a new one takes.
