@@ -69,6 +69,9 @@ func TestSocketPatternsMatchWhatTheirStarsDo(t *testing.T) {
 }
 
 func TestSocketPatternsAreBounded(t *testing.T) {
+	usual, err := rules.SocketPatterns([]string{"*://*.ads.test/*"})
+	require.NoError(t, err)
+	assert.Len(t, usual, 3, "one each for the host, the path and the query")
 	for _, blocked := range [][]string{{strings.Repeat("*1", 33)}, {strings.Repeat("*"+strings.Repeat("1", 99), 32)}} {
 		_, err := rules.SocketPatterns(blocked)
 		assert.ErrorContains(t, err, "blockUrls")

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"iter"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func SocketPatterns(blocked []string) (patterns []string, err error) {
 			return nil, fault.Invalid("blockUrls", "has a pattern with over %d stars; use fewer", maxStars)
 		}
 		given = stars.ReplaceAllLiteralString(given, "*")
-		plain, secure := after(given, "ws://"), after(given, "wss://")
+		plain, secure := widest(after(given, "ws://")), widest(after(given, "wss://"))
 		for _, rest := range unique(slices.Concat(plain, secure)) {
 			scheme := "ws{s}?://"
 			if !slices.Contains(secure, rest) {
@@ -91,6 +92,18 @@ func after(pattern, prefix string) []string {
 		return after(pattern[1:], prefix[1:])
 	}
 	return nil
+}
+
+// widest drops the ends of one pattern that a shorter end covers by starting
+// with a star. The browser compiles every pattern anew for each page.
+func widest(rests []string) []string {
+	limit := math.MaxInt
+	for _, rest := range rests {
+		if strings.HasPrefix(rest, "*") {
+			limit = min(limit, len(rest))
+		}
+	}
+	return slices.DeleteFunc(rests, func(rest string) bool { return len(rest) > limit })
 }
 
 // cuts returns the patterns for what is before and after a text's first separator.
