@@ -31,6 +31,7 @@ func (p *page) Evaluate(ctx context.Context, script string, world web.World) (js
 		if _ = p.call(ctx, "Runtime.evaluate", object{"expression": "0"}, nil); ctx.Err() != nil {
 			return nil, evaluate.Stopped(ctx.Err(), "terminated")
 		}
+		before, _ = p.state.State()
 	}
 	// So does a busy page. A script that was held is not run, but sent again if it is still wanted.
 	startBy := time.Now().Add(startWindow)
