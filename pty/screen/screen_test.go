@@ -79,6 +79,22 @@ func TestFind(t *testing.T) {
 	assert.Equal(t, 4, total)
 }
 
+func TestFindAgreesWithAListOfAllMatches(t *testing.T) {
+	text := fed(10, 3, "aab a\r\n漢字 ab baa\r\nba").Text(Everything)
+	for _, source := range []string{".", "a*", "a*?", `\ba`, "(?m)^.|$", "|b", "(?s).+", "a$", "z"} {
+		pattern := regexp.MustCompile(source)
+		var want []Span
+		for _, match := range pattern.FindAllIndex(text.bytes, -1) {
+			if match[0] < match[1] {
+				want = append(want, text.span(match[0], match[1]))
+			}
+		}
+		hits, total := text.Find(pattern, 5)
+		assert.Equal(t, want[:min(5, len(want))], hits, source)
+		assert.Equal(t, len(want), total, source)
+	}
+}
+
 func TestJoinerSkipsTheRestOfALongString(t *testing.T) {
 	s := fed(20, 2, "a\x1b]52;c;"+strings.Repeat("Q", 2*maxSequence))
 	joiner := fed(20, 2, string(s.Redraw()))

@@ -74,14 +74,18 @@ func (s *Screen) appendRowText(out []byte, line *row, length int) []byte {
 
 // Find returns the first limit matches that are not empty, and how many there are.
 func (t Text) Find(pattern *regexp.Regexp, limit int) (hits []Span, total int) {
-	for _, match := range pattern.FindAllIndex(t.bytes, -1) {
-		if match[0] == match[1] {
-			continue
+	// This is regexp's only way to visit matches without keeping them all. Each is
+	// a slice of the text, so its capacity tells where it begins.
+	pattern.ReplaceAllFunc(t.bytes, func(match []byte) []byte {
+		if len(match) == 0 {
+			return nil
 		}
 		if total++; total <= limit {
-			hits = append(hits, t.span(match[0], match[1]))
+			from := cap(t.bytes) - cap(match)
+			hits = append(hits, t.span(from, from+len(match)))
 		}
-	}
+		return nil
+	})
 	return hits, total
 }
 
