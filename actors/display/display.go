@@ -3,6 +3,7 @@ package display
 import (
 	"context"
 	"crypto/rand"
+	"slices"
 	"time"
 
 	"github.com/troupe-project/troupe/actors/display/xvnc"
@@ -10,6 +11,8 @@ import (
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 )
+
+const reclaimPatience, reclaimPause = 30 * time.Second, 50 * time.Millisecond
 
 // display holds one number. It changes one thing at a time, and calls wait their
 // turn meanwhile. It ends once nothing needs it.
@@ -26,7 +29,7 @@ type display struct {
 	serverLife    msg.Life
 	endServerLife context.CancelFunc
 
-	leases  int
+	leases  []context.Context
 	keep    bool // a running server stays without a lease
 	waiting []*kit.Call
 	busy    bool
@@ -75,7 +78,7 @@ func (d *display) advance() {
 	}
 	switch {
 	case d.busy:
-	case d.leases == 0 && (d.server == nil || !d.keep):
+	case len(d.leases) == 0 && (d.server == nil || !d.keep):
 		d.release()
 	case d.server == nil && d.seat != nil && d.seat.HasClient():
 		d.start("", nil)
@@ -92,7 +95,7 @@ func (d *display) serve(call *kit.Call) {
 	case msg.StopDisplay:
 		if d.server != nil {
 			d.stopServer()
-		} else if d.leases == 0 && d.seat != nil {
+		} else if len(d.leases) == 0 && d.seat != nil {
 			d.closeSeat()
 		} else {
 			call.Reply(msg.Notice{Message: msg.DisplayKind.Label(d.number) + " is stopped"})
@@ -118,15 +121,45 @@ func (d *display) pair(call *kit.Call, request Pair) {
 		d.reserve(func(error) { call.Reply([]string{"DISPLAY=" + xvnc.Name(d.number)}) })
 	case request.Start && !d.running(call, request.Desktop):
 	case call.Reply(d.seat.Env()):
-		d.leases++
 		d.keep = d.keep || request.Keep
-		context.AfterFunc(request.Lease, func() {
-			d.self.Do(func() {
-				d.leases--
-				d.advance()
-			})
-		})
+		d.hold(request.Lease)
 	}
+}
+
+func (d *display) hold(lease context.Context) {
+	d.self.WhenDone(lease, func() {
+		d.leases = slices.DeleteFunc(d.leases, func(held context.Context) bool { return held == lease })
+		d.advance()
+	})
+	d.leases = append(d.leases, lease)
+}
+
+// succeed takes over the leases of an incarnation that panicked, and its number
+// once its X server has let go of that. The next client starts a new server.
+func (d *display) succeed(former *display) {
+	d.keep = former.keep
+	for _, lease := range former.leases {
+		d.hold(lease)
+	}
+	d.reclaim(time.Now().Add(reclaimPatience))
+}
+
+func (d *display) reclaim(deadline time.Time) {
+	if len(d.leases) == 0 {
+		return
+	}
+	d.reserve(func(err error) {
+		if time.Now().After(deadline) {
+			d.self.Log().Error("the display was not opened again", "error", err)
+			return
+		}
+		d.busy = true
+		d.self.After(reclaimPause, func() {
+			d.busy = false
+			d.reclaim(deadline)
+			d.advance()
+		})
+	})
 }
 
 func (d *display) view(call *kit.Call, request msg.ViewDisplay) {

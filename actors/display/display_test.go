@@ -156,21 +156,16 @@ func TestMissingOrBrokenProgramsAreNamed(t *testing.T) {
 	assert.ErrorContains(t, f.connect(env...), "exited with code 1", "the client is turned away, not left waiting")
 }
 
-func TestAPanicEndsTheXServerAndFreesItsNumber(t *testing.T) {
+func TestAPanicEndsTheXServerAndKeepsItsLeases(t *testing.T) {
 	f := start(t)
-	_, _, err := f.pair(Pair{Start: true})
+	env, end, err := f.pair(Pair{Start: true})
 	require.NoError(t, err)
 	first := f.state().PID
 	require.NotZero(t, first)
 
 	_, _ = kit.Ask[any](t.Context(), f.ref, f.number, Pair{Lease: nil}) // The actor panics over it.
-	f.awaitGone()
-	require.Eventually(t, func() bool { return syscall.Kill(first, 0) != nil }, time.Minute, 10*time.Millisecond)
-
-	var env []string
-	require.Eventually(t, func() bool { // The number is free once the last of its sockets is closed.
-		env, _, err = f.pair(Pair{Start: true})
-		return err == nil
-	}, time.Minute, 10*time.Millisecond)
+	f.await(func(d msg.Display) bool { return d.State == "idle" && syscall.Kill(first, 0) != nil })
 	assert.NoError(t, f.connect(env...))
+	end()
+	f.awaitGone()
 }

@@ -102,11 +102,16 @@ func (d *displays) open(call *kit.Call, desktop string) {
 		return
 	}
 	if number := call.ID; d.byNumber[number] == nil && !d.closing {
+		var latest *display
 		child := d.self.Spawn(kit.Spec{
 			Name: msg.DisplayKind.Label(number),
 			Produce: func(self *kit.Self) kit.Actor {
 				d.Cluster.Hold(self.Life(), msg.DisplayKind, number)
-				return newDisplay(self, d.Config, number)
+				former := latest
+				if latest = newDisplay(self, d.Config, number); former != nil {
+					latest.succeed(former)
+				}
+				return latest
 			},
 		})
 		d.byNumber[number], d.numbers[child] = child, number
