@@ -69,7 +69,7 @@ func readOrders(ctx context.Context, socket *websocket.Conn, orders chan<- msg.L
 	socket.SetPongHandler(alive)
 	socket.SetReadLimit(maxLiveOrder)
 	for {
-		_, message, err := socket.ReadMessage()
+		message, err := readMessage(socket)
 		if err != nil {
 			return err
 		}

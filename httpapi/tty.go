@@ -69,7 +69,7 @@ func readHello(ctx context.Context, socket *websocket.Conn) (hello ttyHello, err
 	defer socket.SetReadLimit(api.MaxJSONBody)
 	_ = socket.SetReadDeadline(time.Now().Add(helloTimeout))
 	defer context.AfterFunc(ctx, func() { _ = socket.NetConn().SetReadDeadline(time.Now()) })()
-	if socket.ReadJSON(&hello) != nil {
+	if message, err := readMessage(socket); err != nil || json.Unmarshal(message, &hello) != nil {
 		return hello, fault.Validation.New(`the first message must be like {"columns": 80, "rows": 24}, and come within %s`, helloTimeout)
 	}
 	return hello, nil

@@ -59,3 +59,22 @@ func TestIdleViewerStaysWhileItAnswersPings(t *testing.T) {
 		assert.Equal(t, answered*pingInterval+silenceLimit, time.Since(began))
 	})
 }
+
+func TestViewerThatSendsTooMuchCanFinishAndIsToldSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		server, client := socketPair(t)
+		server.SetReadLimit(10)
+		client.SetCloseHandler(func(int, string) error { return nil })
+		sent := make(chan error)
+		go func() { sent <- client.WriteMessage(websocket.BinaryMessage, make([]byte, 1<<20)) }()
+		go func() {
+			defer server.Close()
+			assert.ErrorIs(t, (&ttyLink{socket: server}).listen(), websocket.ErrReadLimit)
+		}()
+
+		_, _, err := client.ReadMessage()
+		assert.True(t, websocket.IsCloseError(err, websocket.CloseMessageTooBig), "%v", err)
+		assert.NoError(t, <-sent)
+		time.Sleep(2 * goodbyeTimeout)
+	})
+}

@@ -69,7 +69,7 @@ func (l *ttyLink) listen() error {
 	l.socket.SetPongHandler(alive)
 	for {
 		_ = alive("")
-		_, frame, err := l.socket.ReadMessage()
+		frame, err := readMessage(l.socket)
 		if err == nil && len(frame) > 0 {
 			err = l.obey(frame[0], frame[1:])
 		}

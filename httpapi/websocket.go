@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"context"
+	"errors"
+	"io"
 	"log/slog"
 	"runtime/debug"
 	"time"
@@ -89,6 +91,17 @@ func ping(ctx context.Context, socket *websocket.Conn) {
 			return
 		}
 	}
+}
+
+// readMessage lets a peer finish sending a message that is over the read limit.
+// Closing on unread data would reset the link, and lose the library's 1009.
+func readMessage(socket *websocket.Conn) ([]byte, error) {
+	_, message, err := socket.ReadMessage()
+	if errors.Is(err, websocket.ErrReadLimit) {
+		_ = socket.SetReadDeadline(time.Now().Add(goodbyeTimeout))
+		_, _ = io.Copy(io.Discard, socket.NetConn())
+	}
+	return message, err
 }
 
 // sayGoodbye sends a close frame. It is safe beside other writes.
