@@ -78,6 +78,8 @@ func TestMoreCookiesThanChromiumKeepsAreRefused(t *testing.T) {
 	browser.Post("/start", JSON{"storageState": JSON{"cookies": cookies(181, 1)}}).Invalid("h0.test")
 	browser.Post("/cookies", JSON{"cookies": cookies(3301, 100)}).Invalid("3300")
 	browser.Post("/cookies", JSON{"cookies": cookies(3300, 100)}).OK()
+	browser.Post("/cookies", JSON{"cookies": cookies(2, 1)}).Invalid("3301")
+	browser.Post("/cookies", JSON{"cookies": cookies(1, 1)}).OK() // It replaces one.
 	assert.Equal(t, 3300, len(cookieNames(browser)))
 }
 

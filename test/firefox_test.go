@@ -112,6 +112,17 @@ func TestFirefox(t *testing.T) {
 		assert.Equal(t, `[["kept","old"]]`, browser.Get("/cookies").OK().Get("cookies.#.[name,value]").Raw)
 	})
 
+	run("a cookie with a tab can be saved and restored", func(t *testing.T, browser harness.API) {
+		browser.Delete("/cookies").OK()
+		show(browser, site.Page("/tabbed", "")).OK()
+		evaluate(browser, `document.cookie = "tabbed=a\tb"`)
+		harness.Eventually(t, "the cookie is stored", func() bool { return len(cookieNames(browser)) == 1 })
+		saved := browser.Get("/cookies").OK().Get("cookies")
+		browser.Delete("/cookies").OK()
+		browser.Post("/cookies", JSON{"cookies": saved.Value()}).OK()
+		assert.Equal(t, "a\tb", browser.Get("/cookies").OK().Get("cookies.0.value").Str)
+	})
+
 	run("a partitioned cookie that is saved and restored is still one cookie", func(t *testing.T, browser harness.API) {
 		browser.Delete("/cookies").OK()
 		show(browser, strings.Replace(site.Page("/part", ""), site.URL, site.OtherURL, 1)).OK()

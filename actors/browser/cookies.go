@@ -35,12 +35,28 @@ func isSentTo(cookie web.Cookie, to *url.URL) bool {
 }
 
 func (i *instance) setCookies(call *kit.Call, cookies []web.Cookie) {
-	if err := chromium.CheckCookies("cookies", cookies); err != nil && i.plan.Options.Browser != msg.Firefox {
-		call.Fail(err)
-		return
+	set := i.run.setIfRoom
+	if i.plan.Options.Browser == msg.Firefox {
+		set = i.run.lease.Session.SetCookies
 	}
-	session := i.run.lease.Session
-	i.changeCookies(call, msg.CookiesAdded{Added: len(cookies)}, func() error { return session.SetCookies(call.Ctx, cookies) })
+	i.changeCookies(call, msg.CookiesAdded{Added: len(cookies)}, func() error { return set(call.Ctx, cookies) })
+}
+
+// setIfRoom sets no cookie that Chromium would drop, or drop another for.
+func (r *run) setIfRoom(ctx context.Context, cookies []web.Cookie) error {
+	done, err := r.takeCookieTurn(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
+	held, err := r.lease.Session.Cookies(ctx)
+	if err != nil {
+		return err
+	}
+	if err := chromium.CheckCookies("cookies", held, cookies); err != nil {
+		return err
+	}
+	return r.lease.Session.SetCookies(ctx, cookies)
 }
 
 func (i *instance) clearCookies(call *kit.Call) {

@@ -79,15 +79,24 @@ func (i *instance) copyCookies(then func(error)) {
 	})
 }
 
-// readCookies returns the cookies, never nil. A named profile gets them on disk.
-func (r *run) readCookies(ctx context.Context) ([]web.Cookie, error) {
-	// One at a time, so that the file ends up with the newest.
+// takeCookieTurn lets one at a time act on a reading of the cookies, so that the
+// file ends up with the newest, and no two requests count on the same room.
+func (r *run) takeCookieTurn(ctx context.Context) (done func(), err error) {
 	select {
 	case r.readingCookies <- struct{}{}:
-		defer func() { <-r.readingCookies }()
+		return func() { <-r.readingCookies }, nil
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// readCookies returns the cookies, never nil. A named profile gets them on disk.
+func (r *run) readCookies(ctx context.Context) ([]web.Cookie, error) {
+	done, err := r.takeCookieTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer done()
 	cookies, err := r.lease.Session.Cookies(ctx)
 	cookies = append([]web.Cookie{}, cookies...)
 	if err != nil || r.lease.KeptDir == "" || (r.savedCookies != nil && slices.Equal(cookies, r.savedCookies)) {
@@ -159,6 +168,5 @@ func restoreCookieFile(ctx context.Context, lease *engine.Lease) error {
 }
 
 func unexpired(cookies []web.Cookie) []web.Cookie {
-	now := float64(time.Now().Unix())
-	return slices.DeleteFunc(slices.Clone(cookies), func(cookie web.Cookie) bool { return cookie.Expires > 0 && cookie.Expires <= now })
+	return slices.DeleteFunc(slices.Clone(cookies), web.Cookie.Expired)
 }

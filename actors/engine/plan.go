@@ -64,7 +64,7 @@ func (c Config) planChromium(ctx context.Context, plan *Plan) (err error) {
 		return err
 	}
 	if state := plan.Options.StorageState; state != nil {
-		if err := chromium.CheckCookies("storageState", state.Cookies); err != nil {
+		if err := chromium.CheckCookies("storageState", nil, state.Cookies); err != nil {
 			return err
 		}
 	}

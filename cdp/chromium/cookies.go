@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/troupe-project/troupe/internal/fault"
@@ -65,32 +66,55 @@ func isOfSite(cookie web.Cookie, site string) bool {
 	return err == nil && strings.HasSuffix("."+hostOf(cookie), "."+strings.ToLower(top.Hostname()))
 }
 
-func hostOf(cookie web.Cookie) string {
-	host := cookie.Domain
-	if at, err := url.Parse(cookie.URL); err == nil && cookie.URL != "" {
-		host = at.Hostname()
-	}
-	return strings.ToLower(strings.Trim(host, ".[]"))
-}
+func hostOf(cookie web.Cookie) string { return strings.Trim(cookie.Located().Domain, ".[]") }
 
-// CheckCookies refuses more cookies than the browser would keep of those that it
-// is given. It drops the rest without a word: see net/cookies/cookie_monster.cc.
-func CheckCookies(parameter string, cookies []web.Cookie) error {
-	const inAll, perHost = 3300, 180
-	counts, unpartitioned := map[[2]string]int{}, 0
-	for _, cookie := range cookies {
-		jar := [2]string{hostOf(cookie), cookie.PartitionKey}
-		if counts[jar]++; counts[jar] > perHost {
-			return fault.Invalid(parameter, "has more cookies for %s than the %d that Chromium keeps; leave some out", jar[0], perHost)
-		}
-		if cookie.PartitionKey == "" {
+// What Chromium keeps. It drops the rest without a word: see net/cookies/cookie_monster.cc.
+const maxCookies, maxSiteCookies, maxPartitionBytes = 3300, 180, 10240
+
+// CheckCookies refuses cookies that the browser would not keep beside those that it holds.
+func CheckCookies(parameter string, held, given []web.Cookie) error {
+	type jar struct{ site, partition string }
+	counts, sizes, unpartitioned := map[jar]int{}, map[jar]int{}, 0
+	for _, cookie := range afterSetting(held, given) {
+		in := jar{web.SiteOf(cookie.Domain), cookie.PartitionKey}
+		counts[in]++
+		sizes[in] += len(cookie.Name) + len(cookie.Value)
+		if in.partition == "" {
 			unpartitioned++
 		}
 	}
-	if unpartitioned > inAll {
-		return fault.Invalid(parameter, "has %d cookies, and Chromium keeps %d; give only those of the sites that you need", unpartitioned, inAll)
+	noRoom := func(amount int, what string, limit int) error {
+		return fault.Invalid(parameter, "would leave Chromium with %d %s, and it keeps %d; leave some out, or clear those that it has", amount, what, limit).With("limit", limit)
+	}
+	for i, cookie := range given {
+		switch in := (jar{web.SiteOf(hostOf(cookie)), cookie.PartitionKey}); {
+		case strings.Contains(cookie.Name+cookie.Value, "\t"):
+			return fault.Invalid(parameter, "has a tab in cookie %d, which only Firefox keeps; percent-encode it", i)
+		case cookie.Expired():
+		case counts[in] > maxSiteCookies:
+			return noRoom(counts[in], "cookies for "+in.site, maxSiteCookies)
+		case in.partition == "" && unpartitioned > maxCookies:
+			return noRoom(unpartitioned, "cookies", maxCookies)
+		case in.partition != "" && sizes[in] > maxPartitionBytes:
+			return noRoom(sizes[in], "bytes of cookies in one partition of "+in.site, maxPartitionBytes)
+		}
 	}
 	return nil
+}
+
+type cookiePlace struct{ name, domain, path, partition string }
+
+// afterSetting is what a browser without limits would hold.
+func afterSetting(held, given []web.Cookie) map[cookiePlace]web.Cookie {
+	all := map[cookiePlace]web.Cookie{}
+	for _, cookie := range slices.Concat(held, given) {
+		cookie = cookie.Located()
+		at := cookiePlace{cookie.Name, strings.Trim(cookie.Domain, "[]"), cookie.Path, cookie.PartitionKey}
+		if all[at] = cookie; cookie.Expired() {
+			delete(all, at)
+		}
+	}
+	return all
 }
 
 func (s *session) ClearCookies(ctx context.Context) error {

@@ -55,7 +55,7 @@ func (s *session) SetCookies(ctx context.Context, cookies []web.Cookie) error {
 	cookies = slices.Clone(cookies)
 	sent := make([]*wire.Pending, len(cookies))
 	for i := range cookies {
-		cookies[i] = located(cookies[i])
+		cookies[i] = cookies[i].Located()
 		sent[i] = s.setCookie(cookies[i])
 	}
 	err = pagestate.WaitAll(ctx, sent)
@@ -127,17 +127,6 @@ func headerFor(cookie web.Cookie) string {
 	add(cookie.Secure, "Secure")
 	add(cookie.HTTPOnly, "HttpOnly")
 	return header
-}
-
-// located gives a cookie the domain and the path that its URL stands for.
-func located(cookie web.Cookie) web.Cookie {
-	if at, err := url.Parse(web.Address(cookie.URL).Canonical(false)); err == nil && cookie.URL != "" {
-		path := at.EscapedPath()
-		cookie.Domain, cookie.Path = at.Hostname(), cmp.Or(path[:max(0, strings.LastIndexByte(path, '/'))], "/")
-		cookie.Secure = cookie.Secure || at.Scheme == "https"
-	}
-	cookie.Domain = strings.ToLower(cookie.Domain)
-	return cookie
 }
 
 func (s *session) setCookie(cookie web.Cookie) *wire.Pending {

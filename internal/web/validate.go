@@ -48,7 +48,7 @@ const maxCookie = 4096
 
 // Validate refuses a cookie that cannot be sent, or does not say where it belongs.
 func (c Cookie) Validate() error {
-	breaksHeader := func(r rune) bool { return r == ';' || r < ' ' || r == 0x7f }
+	breaksHeader := func(r rune) bool { return r == ';' || (r < ' ' && r != '\t') || r == 0x7f } // Firefox keeps tabs.
 	switch {
 	case strings.ContainsFunc(c.Name, breaksHeader) || strings.Contains(c.Name, "="):
 		return fault.Invalid("name", "cannot hold =, ; or a control character")

@@ -7,6 +7,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
 )
 
 // loginCookies are the cookies that mean "signed in" on well-known sites.
@@ -20,7 +21,7 @@ var loginCookies = map[string][]string{
 func Carry(sites []*Site, held []msg.Cookie, replace bool, set func([]msg.Cookie) error) error {
 	heldBySite := map[string][]msg.Cookie{}
 	for _, cookie := range held {
-		site := siteOf(cookie.Domain)
+		site := web.SiteOf(cookie.Domain)
 		heldBySite[site] = append(heldBySite[site], cookie)
 	}
 	for _, site := range sites {
@@ -67,6 +68,11 @@ func (s *Site) write(cookies, held []msg.Cookie, set func([]msg.Cookie) error) e
 		return nil
 	case !fault.Validation.Is(err):
 		return err
+	case fault.From(err).Details["limit"] != nil:
+		for _, cookie := range cookies {
+			s.skip(cookie, "the target browser has no room for this site's cookies")
+		}
+		return nil
 	case len(cookies) == 1:
 		s.skip(cookies[0], "rejected by the target browser")
 		return nil

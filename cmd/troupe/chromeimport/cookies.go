@@ -2,17 +2,15 @@ package chromeimport
 
 import (
 	"maps"
-	"net/netip"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cmd/troupe/chromeimport/sqlitefile"
 	"github.com/troupe-project/troupe/internal/fault"
+	"github.com/troupe-project/troupe/internal/web"
 )
 
 // secondsBefore1970 is the distance from Chrome's epoch, the year 1601, to Unix's.
@@ -67,7 +65,7 @@ func (p Profile) Sites(domains []string) ([]*Site, error) {
 		if len(domains) > 0 && !slices.ContainsFunc(domains, func(domain string) bool { return within(cookie.Domain, domain) }) {
 			continue
 		}
-		name := siteOf(cookie.Domain)
+		name := web.SiteOf(cookie.Domain)
 		if sites[name] == nil {
 			sites[name] = &Site{Name: name}
 		}
@@ -111,13 +109,4 @@ func cookieOf(row sqlitefile.Row) msg.Cookie {
 
 func within(host, domain string) bool {
 	return strings.HasSuffix("."+host, "."+strings.ToLower(strings.Trim(domain, ".")))
-}
-
-func siteOf(domain string) string {
-	host := strings.TrimPrefix(domain, ".")
-	site, err := publicsuffix.EffectiveTLDPlusOne(host)
-	if _, notAnIP := netip.ParseAddr(host); err != nil || notAnIP == nil {
-		return host
-	}
-	return site
 }
