@@ -105,6 +105,7 @@ func TestQuietCommandsAndIdleTerminals(t *testing.T) {
 	assert.GreaterOrEqual(t, result.Get("terminal_id").Int(), int64(40000))
 	other := root.Post("/api/v1/terminal/create", JSON{"ephemeral": true, "shell": "sh"}).OK()
 	assert.NotEqual(t, result.Get("terminal_id").Str, other.Get("terminal_id").Str)
+	root.Post("/api/v1/terminal/create", JSON{"terminal_id": 39999, "idle_timeout": 1, "shell": "sh", "startup_script": "while sleep 0.1; do echo; done"}).OK()
 	harness.Eventually(t, "only the live, ordinary terminal is left", func() bool { return sh.Get("/sessions").Get("#").Int() == 1 })
 	assert.False(t, harness.IsAlive(printedPid(t, result)))
 	sh.run("exit")

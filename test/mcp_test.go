@@ -128,6 +128,7 @@ func TestMCPOverHTTP(t *testing.T) {
 		require.Equal(t, name, strings.TrimSpace(agents[i].text("browser_get_text", nil)))
 		require.Equal(t, name+" /usr\n[exit code 0]", agents[i].text("terminal_run", JSON{"command": "echo $NAME $PWD"}))
 	}
+	require.Equal(t, "[3600,3600]", root.Get("/api/v1/terminal/sessions").Get("#.idle_timeout").Raw)
 	// The server's own files stay out of its browser's reach.
 	require.NotContains(t, agents[0].toolNames(), "browser_upload_file")
 	require.Contains(t, agents[0].failure("browser_go_to", JSON{"url": " FiLe:///etc/hostname"}), "local files")

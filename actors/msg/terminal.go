@@ -13,6 +13,7 @@ import (
 type SessionOptions struct {
 	Reset         bool              `json:"reset,omitempty" doc:"End the terminal's shell and start a new one."`
 	Ephemeral     bool              `json:"ephemeral,omitempty" doc:"Delete the terminal once it is idle. Without a terminal id, a free one from 40000 up is taken."`
+	IdleTimeout   int               `json:"idle_timeout,omitempty" rule:"min=1,max=31536000" doc:"Delete the terminal after this many seconds without a request or a viewer, whatever runs in it."`
 	Shell         string            `json:"shell,omitempty" doc:"bash (the default), zsh, fish, sh, tmux, or a path."`
 	User          string            `json:"user,omitempty" doc:"The local user to run as. It needs a server that runs as root."`
 	Cwd           string            `json:"cwd,omitempty" doc:"The directory to start in."`
@@ -119,6 +120,7 @@ type TerminalSession struct {
 	Running        bool           `json:"running" doc:"False once the shell has ended. The next command starts another."`
 	ExitCode       *int           `json:"exit_code,omitempty"`
 	Ephemeral      bool           `json:"ephemeral"`
+	IdleTimeout    int            `json:"idle_timeout,omitempty"`
 	Cols           int            `json:"cols"`
 	Rows           int            `json:"rows"`
 	Clients        int            `json:"clients"`

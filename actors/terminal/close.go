@@ -170,14 +170,19 @@ func (t *terminal) tidy() {
 		if t.answering == 0 {
 			t.self.Stop()
 		}
-	case !t.watchingIdle && (s.Options.Ephemeral || !s.live()):
+	case !t.watchingIdle && (s.expires() || !s.live()):
 		t.watchingIdle = true
 		t.self.After(min(t.idleLimit(), t.EphemeralTimeout)/4, t.checkIdle)
 	}
 }
 
+// expires reports whether the terminal is deleted when idle, even while its shell runs.
+func (s *session) expires() bool { return s.Options.Ephemeral || s.Options.IdleTimeout > 0 }
+
 func (t *terminal) idleLimit() time.Duration {
 	switch {
+	case t.session.Options.IdleTimeout > 0:
+		return time.Duration(t.session.Options.IdleTimeout) * time.Second
 	case !t.session.Options.Ephemeral:
 		return t.EndedTimeout
 	case len(t.commands) == 0:
@@ -191,16 +196,18 @@ func (t *terminal) checkIdle() {
 	t.watchingIdle = false
 	defer t.tidy()
 	s := t.session
-	if t.phase != steady || s == nil || t.runsProgram() || (s.live() && !s.Options.Ephemeral) {
+	if t.phase != steady || s == nil || t.runsProgram() || (s.live() && !s.expires()) {
 		return
 	}
 	status := s.view.Status()
 	if status.Viewers+status.Waiters+len(t.creators) > 0 || slices.ContainsFunc(t.commands, (*command).awaited) {
 		t.usedAt = time.Now()
 	}
-	if limit := t.idleLimit(); time.Since(t.usedAt) > limit && (t.active == nil || time.Since(s.shell.LastOutput()) > limit) {
+	limit := t.idleLimit()
+	sparedByOutput := s.Options.IdleTimeout == 0 && t.active != nil && time.Since(s.shell.LastOutput()) <= limit
+	if time.Since(t.usedAt) > limit && !sparedByOutput {
 		t.close(func() {
-			if s.Options.Ephemeral { // Its id will be a stranger's.
+			if s.expires() { // Its id will be a stranger's.
 				t.History.Tell(msg.ForgetCommands{TerminalID: t.id})
 			}
 		})

@@ -215,6 +215,7 @@ func (t *terminal) describe(call *kit.Call) {
 	described.Cols, described.Rows, described.Clients = status.Cols, status.Rows, status.Viewers
 	described.Shell, described.Cwd, described.CreatedAt = s.Shell, s.Dir, s.CreatedAt
 	described.User, described.Ephemeral, described.Display = s.Options.User, s.Options.Ephemeral, s.Options.Display
+	described.IdleTimeout = s.Options.IdleTimeout
 	described.SSHHost, described.SSHUser = s.Options.SSHHost, s.Options.SSHUser
 	if described.Running = s.live(); !described.Running {
 		described.ExitCode = s.exitCode()

@@ -60,10 +60,14 @@ func (s *Session) runInShell(ctx context.Context, a shellCommand) (Result, error
 	}
 	var output tail
 	request := msg.Execute{Command: a.Command, Timeout: a.Seconds}
+	if a.Terminal == 0 {
+		// If the terminal is gone, the command starts another.
+		request.SessionOptions = ownShellOptions
+	}
 	ran, _, err := s.Run(ctx, id, request, output.add)
 	if fault.NothingOpen.Is(err) {
 		// The shell has ended, and its server with it.
-		if _, err = s.OpenShell(ctx, id, modelScreen); err == nil {
+		if _, err = s.OpenShell(ctx, id, request.SessionOptions); err == nil {
 			ran, _, err = s.Run(ctx, id, request, output.add)
 		}
 	}

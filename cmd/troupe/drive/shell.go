@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"text/tabwriter"
 
 	"github.com/troupe-project/troupe/actors/msg"
@@ -63,22 +62,6 @@ func (s *Session) OpenShell(ctx context.Context, id int, options msg.SessionOpti
 	return id, err
 }
 
-// OwnShell remembers a caller's terminal from one call to the next.
-type OwnShell struct {
-	mu sync.Mutex
-	id int
-}
-
-func (o *OwnShell) forget() (id int) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	id, o.id = o.id, 0
-	return id
-}
-
-// modelScreen is the size of a terminal that a model reads.
-var modelScreen = msg.SessionOptions{Cols: 120, Rows: 40}
-
 // WhichShell names a terminal.
 type WhichShell struct {
 	Terminal int `json:"terminal" rule:"min=1,max=65535" doc:"A terminal's number. Over MCP, your own by default."`
@@ -96,7 +79,11 @@ func (s *Session) shell(ctx context.Context, which WhichShell) (id int, err erro
 	defer s.Shell.mu.Unlock()
 	if s.Shell.id == 0 {
 		if id, err = s.FreeShell(ctx); err == nil {
-			s.Shell.id, err = s.OpenShell(ctx, id, modelScreen)
+			s.Shell.id, err = s.OpenShell(ctx, id, ownShellOptions)
+		}
+		if err == nil {
+			server, id := s.Server, s.Shell.id
+			s.Shell.keep(func() { link.Tidy(server, api.ReadScreen, id, msg.ReadScreen{}) })
 		}
 	}
 	return s.Shell.id, err
