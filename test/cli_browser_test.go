@@ -30,6 +30,7 @@ const shopPage = `<title>Shop</title><body style="height: 3000px">
 <button onclick="seen.push(confirm('Sure?'))">Ask</button>
 <button onclick="setTimeout(() => document.body.append(Object.assign(document.createElement('button'), {textContent: 'Late arrival'})), 200)">Load</button>
 <div style="position: fixed; top: 300px; left: 0; width: 50px; height: 50px" onclick="seen.push('place')"></div>
+<p><button id="plain">Chosen</button> <button id="general">Wrong</button> <iframe srcdoc="<button>#General</button>"></iframe></p>
 <ul><li>one<li>two<br>lines</ul><script>seen = []; console.log("ready")</script>`
 
 // remoteCLI drives a browser of the shared server over TCP, from a home folder without a server.
@@ -75,6 +76,8 @@ func TestBrowserFunctions(t *testing.T) {
 	unclear := run("click", "the delete button").Fails(1, "fits 2 elements", "nothing was done")
 	run("click", regexp.MustCompile(`e\d+`).FindAllString(unclear.Stderr, 2)[1]).OK()
 	require.Equal(t, `Clicked button "Delete"`, run("click", "first Delete").OK())
+	require.Equal(t, `Clicked button "Chosen"`, run("click", "#plain").OK())
+	require.Equal(t, `Clicked button "#General"`, run("click", "#general").OK(), "a name comes before a selector")
 	run("hover", "Offers").OK()
 	run("double_click", "Item").OK()
 	run("right_click", "the item button").OK()

@@ -15,6 +15,7 @@ const (
 
 type queryRequest struct {
 	Target        *pageTarget `json:"target"`
+	Name          string      `json:"name"`
 	Prefix        string      `json:"prefix"`
 	Limit         int         `json:"limit"`
 	MaxChars      int         `json:"maxChars"`
@@ -40,7 +41,7 @@ type listing struct {
 func (a *Agent) Query(ctx context.Context, query web.Query) (web.Elements, error) {
 	request := queryRequest{
 		Limit: *cmp.Or(query.Limit, new(defaultQueryLimit)), MaxChars: cmp.Or(query.MaxChars, defaultQueryChars),
-		Attributes: query.Attributes, IncludeValues: query.IncludeValues,
+		Name: query.Name, Attributes: query.Attributes, IncludeValues: query.IncludeValues,
 	}
 	var answer web.Elements
 	obstacle, err := persist(ctx, func(string) (string, error) {

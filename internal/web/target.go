@@ -58,6 +58,7 @@ func (t Target) Validate() error {
 // Query asks about the elements that match a target, or about a page's controls.
 type Query struct {
 	Target        *Target  `json:"target,omitempty" doc:"It may match any number of elements. Without one, the controls of every frame are listed."`
+	Name          string   `json:"name,omitempty" doc:"Without a target: only the controls with this name, in any case."`
 	Attributes    []string `json:"attributes,omitempty" doc:"Attributes to read from each element."`
 	Limit         *int     `json:"limit,omitempty" rule:"min=0,max=10000" doc:"How many elements to describe; all are counted. Default 100."`
 	MaxChars      int      `json:"maxChars,omitempty" rule:"min=1,max=200000" doc:"Where each text, name and value is cut. Default 2000."`

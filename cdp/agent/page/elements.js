@@ -42,6 +42,7 @@ export function mention(element) {
 /**
  * @typedef {object} Query
  * @property {Target} [target] Without one, the controls are listed.
+ * @property {string} name If not empty, only the controls with this name, in any case.
  * @property {string} prefix What this frame's refs begin with.
  * @property {number} limit
  * @property {number} maxChars
@@ -59,9 +60,12 @@ export function query(request) {
   const { namer } = tree;
   const controls = request.target ? [] : listControls(tree, request.exposed);
   const frames = controls.filter(({ element }) => isFrame(element)).map(({ element }) => refOf(element));
+  const wanted = request.name.toLowerCase();
+  /** @param {Found} control */
+  const isWanted = ({ element, name }) => !wanted || (name || namer.name(element, roleOf(element))).toLowerCase() === wanted;
   const found = request.target
     ? findAll(request.target).map((element) => ({ element }))
-    : controls.filter(({ element }) => !isFrame(element));
+    : controls.filter((control) => !isFrame(control.element) && isWanted(control));
   const elements = found.slice(0, request.limit).map((item) => describe(item, namer, request));
   return { count: found.length, elements, frames, cut: tree.cut, ...identity() };
 }

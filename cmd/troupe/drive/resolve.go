@@ -75,13 +75,20 @@ func (s *Session) resolve(ctx context.Context, description, action string) (reso
 	if _, err := s.snapshot(ctx, snapshotOptions{Interactive: true}); err != nil {
 		return resolved{}, err
 	}
-	return resolved{}, found.errUnclear(description)
+	if len(found.matches) > 0 {
+		return resolved{}, errUnclear(fmt.Sprintf("%q fits %d elements", description, len(found.matches)), found.matches)
+	}
+	listed, err := s.query(ctx, controlsQuery())
+	if err != nil {
+		return resolved{}, err
+	}
+	return resolved{}, errUnclear(fmt.Sprintf("%q fits no element", description), match.Nearest(description, suiting(listed.Elements, action), maxCandidates))
 }
 
-// findings are the elements that fit a description, and the controls that were looked at.
+// findings are the elements that fit a description.
 type findings struct {
-	matches, controls []web.Element
-	snapshotID        string
+	matches    []web.Element
+	snapshotID string
 }
 
 // search looks until something fits, or its patience ends.
@@ -94,20 +101,27 @@ func (s *Session) search(ctx context.Context, description, action string, patien
 	}
 }
 
+func controlsQuery() web.Query {
+	const nameChars = 300
+	return web.Query{Limit: new(maxElements), MaxChars: nameChars, Attributes: match.Attributes}
+}
+
 // searchOnce tries the controls, and then a selector or the text of any element.
 func (s *Session) searchOnce(ctx context.Context, description, action string) (findings, error) {
-	const nameChars = 300
-	query := web.Query{Limit: new(maxElements), MaxChars: nameChars, Attributes: match.Attributes}
+	query := controlsQuery()
+	isSelector := match.LooksLikeSelector(description)
+	if isSelector {
+		// Only a control of that very name, like a link to #general, comes before a selector.
+		query.Name = strings.TrimSpace(description)
+	}
 	listed, err := s.query(ctx, query)
 	if err == nil && listed.Count > len(listed.Elements) {
 		err = fault.Unclear.New("the page has over %d controls, too many to match words against; use a ref from a snapshot with search, or css=SELECTOR", maxElements)
 	}
-	controls := slices.DeleteFunc(listed.Elements, func(e web.Element) bool { return !suits(e, action) })
-	found := findings{match.Controls(description, controls), controls, listed.SnapshotID}
+	found := findings{match.Controls(description, suiting(listed.Elements, action)), listed.SnapshotID}
 	if err != nil || len(found.matches) > 0 {
 		return found, err
 	}
-	isSelector := match.LooksLikeSelector(description)
 	query.Target = &web.Target{Text: match.Subject(description), Exact: new(false)}
 	if isSelector {
 		query.Target = &web.Target{Selector: description}
@@ -124,6 +138,10 @@ func (s *Session) searchOnce(ctx context.Context, description, action string) (f
 	return found, err
 }
 
+func suiting(elements []web.Element, action string) []web.Element {
+	return slices.DeleteFunc(elements, func(e web.Element) bool { return !suits(e, action) })
+}
+
 func suits(e web.Element, action string) bool {
 	switch action {
 	case web.Fill:
@@ -137,11 +155,7 @@ func suits(e web.Element, action string) bool {
 	}
 }
 
-func (f findings) errUnclear(description string) error {
-	problem, candidates := fmt.Sprintf("%q fits %d elements", description, len(f.matches)), f.matches
-	if len(f.matches) == 0 {
-		problem, candidates = fmt.Sprintf("%q fits no element", description), match.Nearest(description, f.controls, maxCandidates)
-	}
+func errUnclear(problem string, candidates []web.Element) error {
 	if len(candidates) == 0 {
 		return fault.Unclear.New("%s, so nothing was done; take a snapshot to see the page", problem)
 	}
