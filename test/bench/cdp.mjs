@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 
 import WebSocket from "ws";
 
+import { viewport } from "./drivers.mjs";
 import { eventually, markOf, offline, sandbox } from "./machine.mjs";
 
 export async function connect(scope, url) {
@@ -25,7 +26,7 @@ export async function connect(scope, url) {
     const { targetId } = await send("Target.createTarget", { url: "about:blank", browserContextId });
     const { sessionId } = await send("Target.attachToTarget", { targetId, flatten: true });
     const call = (method, params) => send(method, params, sessionId);
-    await call("Page.enable");
+    await Promise.all([call("Page.enable"), call("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false })]);
     return {
       call,
       goto: (address) => Promise.all([next(`${sessionId} Page.loadEventFired`), call("Page.navigate", { url: address })]),

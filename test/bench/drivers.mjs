@@ -142,7 +142,6 @@ function bareWait(text) {
 
 export async function floorDriver(browser) {
   const page = await browser.openPage();
-  await page.call("Emulation.setDeviceMetricsOverride", { ...viewport, deviceScaleFactor: 1, mobile: false });
   await page.call("Emulation.setFocusEmulationEnabled", { enabled: true });
   const bytes = async (method, params) => Buffer.from((await page.call(method, params)).data, "base64");
   return clocked({
