@@ -29,6 +29,7 @@ func TestCookiesAndStorageState(t *testing.T) {
 func testCookiesAndStorageState(t *testing.T, browser harness.API) {
 	site := harness.NewSite(t)
 	page := site.Page("/page", "")
+	site.HandleFunc("/{$}", func(http.ResponseWriter, *http.Request) { t.Error("reading or writing storage reached the site") })
 
 	added := browser.Post("/cookies", JSON{"cookies": []JSON{
 		{"name": "here", "value": "1", "url": site.URL},
@@ -54,17 +55,17 @@ func testCookiesAndStorageState(t *testing.T, browser harness.API) {
 
 	open(browser, page)
 	assert.Equal(t, `"here=1"`, evaluate(browser, "localStorage.setItem('kept', 'välue'), document.cookie"))
-	evaluate(browser, `document.cookie = "own=é😀; Secure; Partitioned; Path=/"`)
-	harness.Eventually(t, "the page's cookie is stored", func() bool { return slices.Contains(cookieNames(browser), "own") })
+	evaluate(browser, `document.cookie = "own=é😀; Secure; Partitioned; Path=/"; document.cookie = "more=日本; Path=/"`)
+	harness.Eventually(t, "the page's cookie is stored", func() bool { return slices.Contains(cookieNames(browser), "more") })
 	state := browser.Get("/storage-state").OK()
 
 	twin := browser.Twin()
 	twin.Post("/browse", JSON{"url": page, "storageState": state.Get("@this").Value()}).OK()
-	assert.Equal(t, `[["here=1","own=é😀"],"välue"]`, evaluate(twin, "[document.cookie.split('; ').sort(), localStorage.kept]"))
+	assert.Equal(t, `[["here=1","more=日本","own=é😀"],"välue"]`, evaluate(twin, "[document.cookie.split('; ').sort(), localStorage.kept]"))
 
 	assert.JSONEq(t, `{"cleared":true}`, browser.Delete("/cookies").OK().Text())
 	assert.JSONEq(t, `{"cookies":[]}`, browser.Get("/cookies").OK().Text())
-	assert.Len(t, cookieNames(twin), 4)
+	assert.Len(t, cookieNames(twin), 5)
 }
 
 func TestMoreCookiesThanChromiumKeepsAreRefused(t *testing.T) {

@@ -22,7 +22,12 @@ func (s *session) openErrand(ctx context.Context) (driver.Page, error) {
 		return nil, err
 	}
 	errand := opened.(*page)
+	// Firefox fails to report, and so to hold, a request that has a cookie with a character past U+00FF.
+	cookieless := errand.root.Send("network.setExtraHeaders", object{"contexts": []string{errand.id}, "headers": headerList(map[string]string{"Cookie": "none"})})
 	intercept, err := s.process.intercept(ctx, errand.id)
+	if err == nil {
+		err = errand.state.Reply(ctx, cookieless, nil)
+	}
 	if err != nil {
 		_ = errand.Close(ctx)
 		return nil, err
