@@ -5,7 +5,6 @@ import (
 	"io"
 	"log/slog"
 	"net/url"
-	"runtime/debug"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -80,8 +79,7 @@ func (s *Server) handle(ctx *fasthttp.RequestCtx) {
 func (x *exchange) serve() (err error) {
 	defer func() {
 		if reason := recover(); reason != nil {
-			slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
-			err = fault.Internal.New("troupe failed inside (%v); please report it with the server's log", reason)
+			err = fault.Panicked(reason)
 		}
 	}()
 	if allowCrossOrigin(x.http) {

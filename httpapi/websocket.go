@@ -4,8 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/fasthttp/websocket"
@@ -54,7 +52,7 @@ func (x *exchange) upgrade(serve func(ctx context.Context, socket *websocket.Con
 		defer socket.Close()
 		defer func() {
 			if reason := recover(); reason != nil {
-				slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
+				_ = fault.Panicked(reason)
 			}
 		}()
 		ctx, cancel := whileTenured(msg.WithCaller(server.life, caller), tenure)

@@ -110,7 +110,7 @@ func (c *Call) Err() error {
 // so must not touch its state.
 func (c *Call) Go(work func(ctx context.Context) (any, error)) {
 	goDeep(func() {
-		c.Settle(Guarded(func() (any, error) { return work(c.Ctx) }))
+		c.Settle(fault.Guarded(func() (any, error) { return work(c.Ctx) }))
 	})
 }
 

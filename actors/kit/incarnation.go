@@ -2,8 +2,6 @@ package kit
 
 import (
 	"context"
-	"log/slog"
-	"runtime/debug"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -29,7 +27,7 @@ func (i *incarnation) Receive(ctx actor.Context) {
 	self, cell := i.self, i.self.cell
 	defer func() {
 		if reason := recover(); reason != nil {
-			failure := panicked(reason)
+			failure := fault.Panicked(reason)
 			cell.failReceived(failure)
 			self.end()
 			panic(failure) // On to the supervisor.
@@ -81,19 +79,4 @@ func (i *incarnation) childStopped(pid *actor.PID) {
 	if alive {
 		i.actor.Receive(ChildStopped{Child: child, Failure: child.failure})
 	}
-}
-
-// Guarded turns a panic in work into its error.
-func Guarded[T any](work func() (T, error)) (value T, err error) {
-	defer func() {
-		if reason := recover(); reason != nil {
-			err = panicked(reason)
-		}
-	}()
-	return work()
-}
-
-func panicked(reason any) *fault.Fault {
-	slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
-	return fault.Internal.New("troupe failed inside (%v); try again, and please report it with the server's log", reason)
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
 // Self is one incarnation's handle on itself. Spawn is for use inside the actor
@@ -86,7 +88,7 @@ func (s *Self) WhenAnswered(call *Call, run func()) {
 // code that runs inside the actor. A panic in work becomes its error.
 func Beside[T any](self *Self, work func() (T, error), then func(T, error)) {
 	goDeep(func() {
-		value, err := Guarded(work)
+		value, err := fault.Guarded(work)
 		self.Do(func() { then(value, err) })
 	})
 }

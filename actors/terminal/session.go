@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
+	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/record"
 	"github.com/troupe-project/troupe/pty"
 	"github.com/troupe-project/troupe/pty/keeper"
@@ -163,7 +163,7 @@ func (t *terminal) pump(s *session, cols, rows int, past *shell.Past) {
 
 // follow keeps a panic over one terminal's output from ending the server.
 func (s *session) follow() pty.Exit {
-	exit, err := kit.Guarded(func() (pty.Exit, error) { return s.shell.Follow(), nil })
+	exit, err := fault.Guarded(func() (pty.Exit, error) { return s.shell.Follow(), nil })
 	if err != nil {
 		exit = pty.Exit{Lost: err}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
 const (
@@ -32,7 +34,7 @@ func inChild[T any](ctx context.Context, parent place, ref int, read func(place)
 		return content, fmt.Sprintf("frames nested more than %d deep are left out", maxFrameDepth)
 	}
 	if child, err := parent.enter(ctx, ref); err == nil {
-		if content, err := read(child); err == nil {
+		if content, err := fault.Guarded(func() (T, error) { return read(child) }); err == nil {
 			return content, ""
 		}
 	}

@@ -51,7 +51,10 @@ func Take(shot driver.Shot, scale float64, capture func(driver.Shot) ([]byte, er
 		if err := cmp.Or(err, joining.Wait()); err != nil {
 			return nil, err
 		}
-		joining.Go(func() error { return whole.add(strip) })
+		joining.Go(func() error {
+			_, err := fault.Guarded(func() (any, error) { return nil, whole.add(strip) })
+			return err
+		})
 	}
 	if err := joining.Wait(); err != nil {
 		return nil, err

@@ -8,11 +8,11 @@ package wire
 import (
 	"bufio"
 	"io"
-	"log/slog"
 	"math"
 	"net"
-	"runtime/debug"
 	"sync"
+
+	"github.com/troupe-project/troupe/internal/fault"
 )
 
 const (
@@ -154,7 +154,7 @@ func (c *Conn) readLoop(r io.Reader) {
 	// A listener that panics costs its own browser, and not the whole server.
 	defer func() {
 		if reason := recover(); reason != nil {
-			slog.Error("panic", "reason", reason, "stack", string(debug.Stack()))
+			_ = fault.Panicked(reason)
 		}
 	}()
 	buffered := bufio.NewReaderSize(r, 64<<10)

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/pty"
 )
 
@@ -46,7 +47,12 @@ func (s *Session) followTmux(past Past) pty.Exit {
 	framed := make(chan struct{})
 	go func() {
 		defer close(framed)
-		follow(s.tmux.Pane, past.PaneEnd, s.newFramer(func([]byte) {}).feed, caughtUp)
+		if _, err := fault.Guarded(func() (pty.Exit, error) {
+			return follow(s.tmux.Pane, past.PaneEnd, s.newFramer(func([]byte) {}).feed, caughtUp), nil
+		}); err != nil {
+			// With no markers, no command would ever end.
+			s.Terminal.Close()
+		}
 	}()
 	exit := follow(s.Terminal, past.End, func(offset int64, p []byte) { s.Show(p, offset < past.End) }, caughtUp)
 	if exit.Lost == nil {
