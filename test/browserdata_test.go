@@ -82,6 +82,14 @@ func TestMoreCookiesThanChromiumKeepsAreRefused(t *testing.T) {
 	browser.Post("/cookies", JSON{"cookies": cookies(2, 1)}).Invalid("3301")
 	browser.Post("/cookies", JSON{"cookies": cookies(1, 1)}).OK() // It replaces one.
 	assert.Equal(t, 3300, len(cookieNames(browser)))
+
+	kept := harness.Shared(t).Browser(t)
+	profile := fmt.Sprint("full-", kept.ID)
+	kept.Post("/start", JSON{"profile": profile, "storageState": JSON{"cookies": cookies(180, 1)}}).OK()
+	kept.Get("/stop").OK()
+	kept.Post("/start", JSON{"profile": profile, "storageState": JSON{"cookies": cookies(181, 1)[180:]}}).Invalid("181")
+	kept.Post("/start", JSON{"profile": profile}).OK()
+	assert.Len(t, cookieNames(kept), 180)
 }
 
 func TestLogs(t *testing.T) { harness.OnEachRunningEngine(t, testLogs) }

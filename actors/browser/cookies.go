@@ -9,6 +9,7 @@ import (
 	"github.com/troupe-project/troupe/actors/kit"
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cdp/chromium"
+	"github.com/troupe-project/troupe/cdp/driver"
 	"github.com/troupe-project/troupe/internal/web"
 )
 
@@ -49,14 +50,18 @@ func (r *run) setIfRoom(ctx context.Context, cookies []web.Cookie) error {
 		return err
 	}
 	defer done()
-	held, err := r.lease.Session.Cookies(ctx)
-	if err != nil {
-		return err
-	}
-	if err := chromium.CheckCookies("cookies", held, cookies); err != nil {
+	if err := checkRoom(ctx, r.lease.Session, "cookies", cookies); err != nil {
 		return err
 	}
 	return r.lease.Session.SetCookies(ctx, cookies)
+}
+
+func checkRoom(ctx context.Context, session driver.Session, parameter string, cookies []web.Cookie) error {
+	held, err := session.Cookies(ctx)
+	if err != nil {
+		return err
+	}
+	return chromium.CheckCookies(parameter, held, cookies)
 }
 
 func (i *instance) clearCookies(call *kit.Call) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/troupe-project/troupe/actors/engine"
 	"github.com/troupe-project/troupe/actors/kit"
+	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/internal/fault"
 	"github.com/troupe-project/troupe/internal/web"
 )
@@ -127,12 +128,18 @@ func (r *run) saveCookies(ctx context.Context) (responsive bool) {
 // restoreStorage fills a new browser: from its profile's cookie file, then from
 // the storage state it was started with, and after a crash with exactly the
 // cookies that its forerunner had.
-func restoreStorage(ctx context.Context, lease *engine.Lease, state *web.StorageState, forerunner []web.Cookie) error {
-	session := lease.Session
+func restoreStorage(ctx context.Context, lease *engine.Lease, options msg.StartOptions, forerunner []web.Cookie) error {
+	session, state := lease.Session, options.StorageState
 	if lease.KeptDir != "" && forerunner == nil {
 		// The profile's own cookies are still there, so a bad file must not make it unusable.
 		if err := restoreCookieFile(ctx, lease); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			slog.Warn("session cookies were not restored", "profile", lease.KeptDir, "error", err)
+		}
+	}
+	if state != nil && lease.KeptDir != "" && options.Browser != msg.Firefox {
+		// The profile's own cookies would be dropped to make room.
+		if err := checkRoom(ctx, session, "storageState", state.Cookies); err != nil {
+			return err
 		}
 	}
 	if state != nil {

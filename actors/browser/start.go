@@ -139,12 +139,12 @@ func (i *instance) launch(cause *kit.Call) {
 		}
 		ctx, cancel := context.WithTimeout(run.life, i.config.Engine.LaunchTimeout)
 		defer cancel()
-		state := plan.Options.StorageState
+		options := plan.Options
 		if cause == nil && ready.lease.KeptDir != "" {
 			// The profile has it already, and what pages have stored since.
-			state = nil
+			options.StorageState = nil
 		}
-		if err = restoreStorage(ctx, ready.lease, state, cookies); err == nil {
+		if err = restoreStorage(ctx, ready.lease, options, cookies); err == nil {
 			ready.revived, err = openPagesFor(ctx, ready.lease.Session, lost)
 		}
 		if err != nil {
