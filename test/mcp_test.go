@@ -102,6 +102,28 @@ func TestMCPOnStandardStreams(t *testing.T) {
 	require.NoFileExists(t, daemonSocket(c), "its browser, its shell and their server leave with it")
 }
 
+func TestTabsOfAKilledMCPServerAreClosed(t *testing.T) {
+	t.Parallel()
+	server, site := harness.Start(t, "--chromium", "chromium-headless-shell", "--instance-max-age", "4s", "--cleanup-interval", "100ms"), harness.NewSite(t)
+	browser := server.At(t, "browser", 0, "")
+	// An unanswered call keeps the browser in use meanwhile.
+	never, arrived := site.Stall("/never")
+	ctx, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	harness.Async(func() harness.Reply { return browser.Until(ctx).Get("/browse", "url", never) })
+	<-arrived
+	browser.Post("/tab/open", JSON{"name": "lasting", "who": "other"}).OK()
+	before := browser.Get("/tabs").Get("#.id").Raw
+
+	command := server.CLI(t).Command("mcp")
+	agent := connectMCP(t, &mcp.CommandTransport{Command: command})
+	agent.text("browser_go_to", JSON{"url": site.Page("/", `<button onclick="window.open('about:blank#popup')">Open</button>`)})
+	agent.text("browser_click", JSON{"description": "Open"})
+	harness.Eventually(t, "it has a popup", func() bool { return strings.Contains(agent.text("browser_list_pages", nil), "#popup") })
+	require.NoError(t, command.Process.Kill())
+	harness.Eventually(t, "only the others' tabs are left", func() bool { return browser.Get("/tabs").Get("#.id").Raw == before })
+}
+
 // withToken is an HTTP transport that adds the token.
 type withToken struct{}
 

@@ -14,6 +14,10 @@ type claim struct {
 	msg.Claim
 	// calls counts the owner's unanswered calls, during which the claim cannot run out.
 	calls int
+	// temporary says that the tabs opened for it are closed once they have long gone unused.
+	temporary bool
+	// navigatedAt is when one of those tabs last did, which a person at a window may have caused.
+	navigatedAt time.Time
 }
 
 // end is when the claim runs out: with its estimate, unless there is none or
@@ -26,6 +30,11 @@ func (c *claim) end() time.Time {
 }
 
 func (c *claim) held() bool { return c != nil && (c.calls > 0 || time.Now().Before(c.end())) }
+
+func (c *claim) forsaken(maxIdle time.Duration) bool {
+	return c != nil && c.temporary && c.calls == 0 && time.Now().After(c.NeededUntil) &&
+		min(time.Since(c.LastUsedAt), time.Since(c.navigatedAt)) >= maxIdle
+}
 
 func (c *claim) describe() *msg.Claim {
 	if c == nil {
@@ -67,8 +76,13 @@ func (t *tabs) findNamed(choice msg.OnTab) (*entry, error) {
 // one that would only land on it, as the active tab, is not.
 func (i *instance) choose(call *kit.Call, choice msg.OnTab) (*entry, error) {
 	e, err := i.tabs.find(choice)
-	if e == nil || e.claim == nil {
-		return e, err
+	if e == nil {
+		return nil, err
+	}
+	if e.claim == nil {
+		// Somebody else has a use for it.
+		e.openedFor = nil
+		return e, nil
 	}
 	c := e.claim
 	if choice.Who != "" || !choice.Points() {
@@ -76,7 +90,7 @@ func (i *instance) choose(call *kit.Call, choice msg.OnTab) (*entry, error) {
 			return nil, err
 		}
 		if choice.Who != c.Who {
-			c.Who, c.Purpose, c.NeededUntil = choice.Who, "", time.Time{}
+			c.Who, c.Purpose, c.NeededUntil, c.temporary = choice.Who, "", time.Time{}, false
 		}
 	}
 	c.calls++
@@ -155,6 +169,12 @@ func (i *instance) grant(call *kit.Call, request msg.OpenTab, e *entry) {
 	if request.Needs != "" {
 		c.NeededUntil = now.Add(request.Estimate())
 	}
+	c.temporary = c.temporary || request.Temporary
+	if e.untouched() {
+		e.openedFor = c
+	} else if e.openedFor != c {
+		e.openedFor = nil
+	}
 	e.claim = c
 	i.bringForward(e, msg.Browse{})
 	call.Reply(e.describe(i.tabs.active()))
@@ -171,4 +191,13 @@ func (i *instance) closeNamedTab(call *kit.Call, choice msg.OnTab) {
 		return
 	}
 	i.closeTab(call, choice)
+}
+
+// closeForsakenTabs gives a temporary tab in a busy browser the life that it would have in one of its own.
+func (i *instance) closeForsakenTabs() {
+	for _, e := range i.tabs.where((*entry).inBrowser) {
+		if e.openedFor.forsaken(i.config.MaxIdle) && !i.inPersonsHands(e) && i.tabs.open() > 1 {
+			i.discard(e, func() {})
+		}
+	}
 }

@@ -86,6 +86,9 @@ func (i *instance) observeTab(e *entry, event driver.Event) {
 		i.publish(msg.Event{Type: msg.EventTabCrashed, TabID: e.id, URL: shownURL(e.state().URL)})
 	case driver.Navigated:
 		i.lastUsed = time.Now()
+		if e.openedFor != nil {
+			e.openedFor.navigatedAt = i.lastUsed
+		}
 		e.private = e.private || !live.ForGuests(event.URL)
 		visit := i.recordVisit(e, event)
 		i.publish(msg.Event{Type: msg.EventNavigated, TabID: e.id, URL: visit.URL, Cause: msg.Or(visit.Error, "")})
@@ -124,7 +127,10 @@ func (i *instance) pageOpened(page driver.Page, opener *entry) {
 		lastURL, e.crashed, e.orphaned = e.state().URL, false, false
 	} else {
 		i.lastTabID++
-		e = &entry{id: i.lastTabID, opener: opener, opened: time.Now(), private: opener != nil && opener.private}
+		e = &entry{id: i.lastTabID, opener: opener, opened: time.Now()}
+		if opener != nil {
+			e.private, e.openedFor = opener.private, opener.openedFor
+		}
 		i.tabs.list = append(i.tabs.list, e)
 	}
 	world := web.MainWorld

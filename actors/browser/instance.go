@@ -109,8 +109,13 @@ func (i *instance) Receive(message any) {
 	case kit.ChildStopped:
 		i.tabActorStopped(message)
 	case stopIfIdle:
-		if i.phase == phaseRunning && i.users == 0 && time.Since(i.lastUsed) >= i.config.MaxIdle {
+		if i.phase != phaseRunning {
+			return
+		}
+		if i.users == 0 && time.Since(i.lastUsed) >= i.config.MaxIdle {
 			i.stop(endIdle, nil)
+		} else {
+			i.closeForsakenTabs()
 		}
 	case unwanted:
 		i.stop(endStopped, nil)

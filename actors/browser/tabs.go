@@ -31,7 +31,9 @@ type entry struct {
 	visit record.ID
 	// claim is nil unless the tab has a name.
 	claim *claim
-	feed  *screencast.Feed
+	// openedFor is the claim that the tab, or its opener, was opened for, until another caller takes the tab.
+	openedFor *claim
+	feed      *screencast.Feed
 	// private is set for good by a page that guests may not see, whose picture outlasts it for a moment.
 	// A popup inherits it, since its opener can write in it.
 	private bool

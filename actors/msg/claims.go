@@ -16,6 +16,8 @@ type OpenTab struct {
 	Purpose string `json:"purpose,omitempty" rule:"max=500"`
 	Needs   string `json:"needs,omitempty" doc:"How long the claim lasts, like 30s, 10m or 2h. Without it, until two minutes of silence."`
 	TabID   int    `json:"tabId,omitempty" rule:"min=1" doc:"Give the name to this open tab, such as a popup."`
+	// Temporary is for an owner that may be killed before it can close its tab.
+	Temporary bool `json:"temporary,omitempty" doc:"Close the tab and its popups once it has gone unused for --instance-max-age."`
 	AutoStart
 }
 

@@ -20,6 +20,8 @@ type Session struct {
 	// Tab is the named tab to work in. Without one, the caller has a tab of its own.
 	Tab string
 	Who string
+	// Temporary says that nobody else will come back for the session's tab.
+	Temporary bool
 	// These say how a browser is started. Engine is as --engine takes it.
 	Engine              string
 	Headless, NoStealth bool
@@ -109,7 +111,7 @@ func (s *Session) Describe(ctx context.Context) (msg.Metadata, error) {
 
 // Claim opens the session's tab, and first the server and the browser if need be.
 func (s *Session) Claim(ctx context.Context, purpose, needs string) (msg.Tab, error) {
-	request := msg.OpenTab{Name: s.TabName(), Who: s.Who, Purpose: purpose, Needs: needs, AutoStart: running()}
+	request := msg.OpenTab{Name: s.TabName(), Who: s.Who, Purpose: purpose, Needs: needs, Temporary: s.Temporary, AutoStart: running()}
 	if err := request.Validate(); err != nil {
 		return msg.Tab{}, err
 	}

@@ -94,8 +94,7 @@ func (s *server) call(ctx context.Context, function *drive.Function, request *sd
 	// The SDK runs tools on goroutines of its own, where a panic would end the whole server.
 	defer func() {
 		if reason := recover(); reason != nil {
-			slog.Error("panic", "reason", reason, "tool", function.Name)
-			answer = answerOf(drive.Result{}, fault.Internal.New("troupe failed inside (%v); please report it", reason))
+			answer = answerOf(drive.Result{}, fault.Panicked(reason))
 		}
 	}()
 	ctx, cancel := context.WithCancel(ctx)
@@ -129,6 +128,7 @@ func (s *server) sessionOf(client *sdk.ServerSession) drive.Session {
 	session := s.options.Session
 	session.Who = fmt.Sprintf("%.100s-%s", cmp.Or(session.Who, "mcp"), strings.ToLower(rand.Text()[:8]))
 	session.Shell, session.Note = &drive.OwnShell{}, func(text string) { slog.Debug(text) }
+	session.Temporary = true
 	own = guest{session, make(chan struct{})}
 	s.clients[client] = own
 	go func() {
