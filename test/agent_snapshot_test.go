@@ -92,6 +92,16 @@ func snapshotCases(_ *testing.T, l loop) {
 		}
 	})
 
+	l.run("follow the styles of shadow trees, and styles that change", func(t *testing.T, l loop) {
+		// The empty elements take the walk past the point where it searches the page's sheets.
+		l.show(strings.Repeat("<i></i>", 50) + `<p id="host"><template shadowrootmode="open">
+			<style>:host::before { content: "host " } b::after { content: " inner " } ::slotted(u)::after { content: " slotted" }</style>
+			<b>own</b><slot></slot></template><u>given</u></p><p id="late" hidden>Late</p>`)
+		l.snapshot().is(`- paragraph: host own inner given slotted`)
+		l.eval(`host.style.visibility = "hidden"; late.hidden = false`)
+		l.snapshot().is(`- paragraph: Late`)
+	})
+
 	l.run("have a ref for the host of a closed shadow root", func(t *testing.T, l loop) {
 		l.show(`<x-field></x-field><x-empty></x-empty><script>customElements.define("x-field", class extends HTMLElement {
 			connectedCallback() { this.attachShadow({mode: "closed"}).innerHTML = "<input oninput='log(value)'>" } })</script>`)

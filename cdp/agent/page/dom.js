@@ -4,13 +4,14 @@
 import {
   attribute,
   checkVisibility,
+  childElementCount,
   firstChild,
-  firstElementChild,
   hasAttribute,
   localName,
   nextSibling,
   nodeType,
   shadowRoot,
+  styleOf,
   textContent,
 } from "../../pagescript/native.js";
 
@@ -23,6 +24,16 @@ const CHILDLESS = new Set(
     " ",
   ),
 );
+
+/** @type {WeakMap<Element, CSSStyleDeclaration>} */
+const styles = new WeakMap();
+
+/** The browser keeps such an object up to date, and making one costs more than reading it. @param {Element} element */
+export function liveStyle(element) {
+  let style = styles.get(element);
+  if (!style) styles.set(element, (style = styleOf(element)));
+  return style;
+}
 
 /** @param {Node} node @returns {node is Element} */
 export const isElement = (node) => node.nodeType === 1;
@@ -44,7 +55,7 @@ export function eachChild(element, visit, tag = localName(element)) {
   } else if (tag === "details" && !hasAttribute(element, "open")) {
     const summary = element.querySelector(":scope > summary");
     if (summary) visit(summary);
-  } else if (shadow || firstElementChild(element)) {
+  } else if (shadow || childElementCount(element)) {
     for (let child = firstChild(shadow ?? element); child; child = nextSibling(child)) visitNode(child, visit);
   } else {
     // This spares the browser making an object for each text node.

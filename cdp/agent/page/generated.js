@@ -1,10 +1,12 @@
 // The text that style sheets put before and after elements.
 
-import { shadowRoot, styleOf, styleValue } from "../../pagescript/native.js";
-import { allElements, flowsInline } from "./dom.js";
+import { assignedSlot, rootNode, shadowRoot, styleOf, styleValue } from "../../pagescript/native.js";
+import { flowsInline } from "./dom.js";
 
 /** Asking the browser about one element costs about as much as reading this many rules. */
-const RULES_PER_LOOKUP = 4;
+const RULES_PER_LOOKUP = 8;
+
+export const NO_TEXT = { before: "", after: "" };
 
 /**
  * Reads generated text. Asking about every element would double the cost of a
@@ -13,30 +15,24 @@ const RULES_PER_LOOKUP = 4;
  */
 export class GeneratedText {
   #lookups = 0;
-  #nextSearch = 16;
+  #nextSearch = 8;
   /** @type {Set<Element> | null} */
   #candidates = null;
 
-  /**
-   * @param {Element} element
-   * @param {"::before" | "::after"} pseudo
-   */
-  of(element, pseudo) {
+  /** @param {Element} element */
+  around(element) {
     if (this.#candidates) {
-      if (!this.#candidates.has(element)) return "";
+      if (!this.#candidates.has(element) && !isStyledByShadow(element)) return NO_TEXT;
     } else if (++this.#lookups === this.#nextSearch) {
       this.#candidates = findCandidates(this.#lookups * RULES_PER_LOOKUP);
       this.#nextSearch *= 4;
     }
-    return generatedText(element, pseudo);
+    return { before: generatedText(element, "::before"), after: generatedText(element, "::after") };
   }
 }
 
-/** The elements that the sheets of shadow trees can reach. */
-function styledByShadows() {
-  const hosts = allElements().filter(shadowRoot);
-  return hosts.flatMap((host) => [host, ...host.children, ...(host.shadowRoot?.querySelectorAll("*") ?? [])]);
-}
+/** Whether the sheets of a shadow tree can reach the element. @type {(element: Element) => boolean} */
+const isStyledByShadow = (element) => shadowRoot(element) !== null || assignedSlot(element) !== null || rootNode(element) !== document;
 
 /**
  * The elements that some rule gives content, or null if the sheets are too long, foreign or intricate to tell.
@@ -59,7 +55,7 @@ function findCandidates(budget) {
     });
   try {
     if (![...document.styleSheets, ...document.adoptedStyleSheets].every((sheet) => collect(sheet.cssRules, false))) return null;
-    return new Set([...(selectors.length ? document.querySelectorAll(selectors.join()) : []), ...styledByShadows()]);
+    return new Set(selectors.length ? document.querySelectorAll(selectors.join()) : []);
   } catch {
     return null;
   }

@@ -1,7 +1,7 @@
 // Accessible names, by https://www.w3.org/TR/accname-1.2/#computation-steps.
 
-import { attribute, hasAttribute, hasAttributes, localName, styleOf, styleValue } from "../../pagescript/native.js";
-import { MAX_DEPTH, eachChild, flowsInline, isInput, isRendered, isRichText, referencedBy, rootOf } from "./dom.js";
+import { attribute, hasAttribute, hasAttributes, localName, styleValue } from "../../pagescript/native.js";
+import { MAX_DEPTH, eachChild, flowsInline, isInput, isRendered, isRichText, liveStyle, referencedBy, rootOf } from "./dom.js";
 import { GeneratedText } from "./generated.js";
 import { isPlain, roleOf, words } from "./roles.js";
 import { holdsEntry, isTextField, valueOf } from "./states.js";
@@ -135,7 +135,7 @@ export class Namer {
 
   /** The text that an element gives to another's name. @type {(element: Element, path: Path) => string} */
   #text(element, path) {
-    const style = styleOf(element);
+    const style = liveStyle(element);
     const display = styleValue(style, "display");
     const tag = localName(element);
     const plain = isPlain(element, tag);
@@ -169,13 +169,14 @@ export class Namer {
   #children(element, path, shown) {
     if (this.#depth >= MAX_DEPTH / 2) return "";
     this.#depth++;
-    let text = this.generated.of(element, "::before");
+    const generated = this.generated.around(element);
+    let text = generated.before;
     eachChild(element, (child) => {
       if (typeof child === "string") text += shown ? child : "";
       else if (child !== path.root && !path.used.includes(child)) text += this.#text(child, path);
     });
     this.#depth--;
-    return text + this.generated.of(element, "::after");
+    return text + generated.after;
   }
 }
 

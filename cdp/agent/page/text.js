@@ -1,7 +1,7 @@
 // Text as a reader meets it.
 
-import { localName, styleOf, styleValue } from "../../pagescript/native.js";
-import { MAX_DEPTH, allElements, eachChild, flowsInline, isRendered } from "./dom.js";
+import { localName, styleValue } from "../../pagescript/native.js";
+import { MAX_DEPTH, allElements, eachChild, flowsInline, isRendered, liveStyle } from "./dom.js";
 import { holdsEntry } from "./states.js";
 
 /** Collapses white space, and drops what has no width. @param {string} text */
@@ -23,7 +23,7 @@ export function shownText(root, entries) {
   let text = "";
   /** @type {(element: Element, depth: number) => void} */
   const read = (element, depth) => {
-    const style = styleOf(element);
+    const style = liveStyle(element);
     const display = styleValue(style, "display");
     if (display === "none" || depth > MAX_DEPTH || (!entries && holdsEntry(element))) return;
     const edge = flowsInline(display) && localName(element) !== "br" ? "" : "\n";

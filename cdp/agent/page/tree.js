@@ -1,7 +1,8 @@
 // The accessibility tree, from one walk of the page.
 
-import { attribute, hasAttribute, localName, matches, styleOf, styleValue } from "../../pagescript/native.js";
-import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, parentOf, rootOf } from "./dom.js";
+import { attribute, hasAttribute, localName, matches, styleValue } from "../../pagescript/native.js";
+import { MAX_DEPTH, eachChild, enclosing, flowsInline, isInput, isRendered, isVisible, liveStyle, parentOf, rootOf } from "./dom.js";
+import { NO_TEXT } from "./generated.js";
 import { NAMED_BY_CONTENT, Namer } from "./names.js";
 import { WIDGETS, implicitRole, isEditingHost, isPlain, roleOf, words } from "./roles.js";
 import { governsDisabling, holdsEntry, isWithinEntry, valueOf } from "./states.js";
@@ -71,7 +72,7 @@ export class Tree {
 
   /** @type {(element: Element, around: Surroundings) => void} */
   #visit(element, around) {
-    const style = styleOf(element);
+    const style = liveStyle(element);
     const display = styleValue(style, "display");
     if (display === "none") return;
     this.#elementsLeft--;
@@ -111,14 +112,15 @@ export class Tree {
     if (!seen.open) return;
     const { element, tag } = seen;
     const reads = seen.shown && !seen.muted;
-    if (reads) this.#text += tag === "br" ? " " : this.namer.generated.of(element, "::before");
+    const generated = reads ? this.namer.generated.around(element) : NO_TEXT;
+    this.#text += reads && tag === "br" ? " " : generated.before;
     /** @param {Element | string} child */
     const visit = (child) => {
       if (typeof child !== "string") this.#visit(child, seen);
       else if (reads) this.#text += child;
     };
     eachChild(element, visit, tag);
-    if (reads) this.#text += this.namer.generated.of(element, "::after");
+    this.#text += generated.after;
   }
 
   #endText() {
