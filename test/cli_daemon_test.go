@@ -85,10 +85,7 @@ func TestTheServerLivesAsLongAsItsBrowser(t *testing.T) {
 
 	// The server runs simple commands, before the program's libraries have initialised; also slow ones.
 	require.Equal(t, strings.Repeat("é", 300000), c.Browser("--who=1", "eval", "'é'.repeat(300000)").OK())
-	harness.Eventually(t, "an answer comes in time for that", func() bool {
-		quick := c.With("GODEBUG=inittrace=1").Browser("--who=1", "get_title")
-		return quick.OK() == "Home" && (runtime.GOOS != "linux" || !strings.Contains(quick.Stderr, "init regexp"))
-	})
+	require.Equal(t, "Home", runByServer(t, c, "browser", "--who=1", "get_title"))
 	require.Equal(t, "1", c.Browser("--who=1", "eval", "window.runs = (window.runs ?? 0) + 1; new Promise((done) => setTimeout(() => done(runs), 1200))").OK())
 	c.Browser("--who=1", "eval", "throw new Error('\\x1b[2J')").Fails(1, "\uFFFD[2J")
 	c.Browser("--who=1", "take_screenshot", "mine.png").OK()
@@ -177,4 +174,14 @@ func TestTheEngineMayBeFirefox(t *testing.T) {
 	c.Browser("click", "Go").OK()
 	require.Contains(t, c.Browser("--engine=firefox", "get_title").OK(), "Firefox")
 	c.Browser("--engine", "system", "get_title").Fails(6, "firefox")
+}
+
+// runByServer repeats a command until its answer comes before the program's libraries have initialised.
+func runByServer(t *testing.T, c harness.CLI, args ...string) (output string) {
+	harness.Eventually(t, "an answer comes in time", func() bool {
+		quick := c.With("GODEBUG=inittrace=1").Run(args...)
+		output = quick.OK()
+		return runtime.GOOS != "linux" || !strings.Contains(quick.Stderr, "init regexp")
+	})
+	return output
 }

@@ -42,6 +42,7 @@ func TestTerminalCommands(t *testing.T) {
 
 	c.Terminal("send", "1", "echo $((6 * 7))", "--no-enter", "--key", "enter").OK()
 	require.Contains(t, c.Terminal("screen", "1", "--wait-for", "^42$").OK(), "\n42")
+	require.Contains(t, runByServer(t, c, "terminal", "screen", "1"), "\n42")
 	c.Terminal("screen", "1", "--wait-for", "^never$", "--timeout", "0.05").Fails(1, "42")
 	c.Terminal("attach", "1").Fails(2, "needs a terminal")
 

@@ -9,7 +9,7 @@ var (
 		Routes: []string{"POST /api/v1/server/release"},
 	})
 	RunCommand = declare[msg.Opaque, msg.Content](serverGroup, Operation{
-		Name: "runCommand", Summary: "Run a `troupe browser` command for that program, over the Unix socket. The format is its own, and may change.",
+		Name: "runCommand", Summary: "Run a `troupe browser` or `troupe terminal` command for that program, over the Unix socket. The format is its own, and may change.",
 		Routes: []string{"POST /api/v1/server/command"}, MaxBody: MaxJSONBody, Produces: []string{"application/octet-stream"},
 	})
 	MCP = declare[msg.Opaque, msg.Content](serverGroup, Operation{

@@ -10,11 +10,11 @@ import { binary, startTroupe } from "./troupe.mjs";
 
 const goTo = (url) => ({ route: ["/browser-1/browse", { url, tabId: 1 }, "url"], tool: ["browser_go_to", { url }] });
 const evaluate = (script) => ({ route: ["/browser-1/eval", { script }, "result"], tool: ["browser_eval", { script }] });
+const execute = (command) => ({ route: ["/terminal-1/api/v1/terminal/execute", { command }, "stdout"], tool: ["terminal_run", { command }], words: ["-t", "1"] });
 
 /** Each job has its route and the field of its answer, its function with arguments, and what its result, or else the page, must hold. */
 function jobs(site, folder) {
   const action = (body) => ["/browser-1/action", body, "ok"];
-  const execute = (command) => ({ route: ["/terminal-1/api/v1/terminal/execute", { command }, "stdout"], tool: ["terminal_run", { command }], words: ["-t", "1"] });
   const [url, table] = [`${site}/form`, `${site}/table/1500`];
   return [
     ["Navigate", url, () => ({ ...goTo(url), holds: url })],
@@ -31,6 +31,7 @@ function jobs(site, folder) {
     ["Snapshot, 1,500 nodes", table, () => ({ route: ["/browser-1/snapshot", undefined, "snapshot"], tool: ["browser_snapshot", {}], holds: 'button "Edit 50"' })],
     ["Screenshot, JPEG", table, () => ({ route: ["/browser-1/screenshot?format=jpeg"], tool: ["browser_screenshot", {}], file: `${folder}/shot.jpg`, holds: "JFIF" })],
     ["Command", url, (n) => ({ ...execute(`echo is$((${n} + 1))`), holds: `is${n + 1}` })],
+    ["Reading the screen", url, () => ({ route: ["/terminal-1/api/v1/terminal/snapshot", undefined, "lines"], tool: ["terminal_screen", {}], words: ["1"], holds: "ready" })],
     ["Command, 1 MB of output", url, () => ({ ...execute("seq 160000"), holds: "159999\n160000" })],
   ];
 }
@@ -81,7 +82,9 @@ export async function ways({ report, scope, chromium }) {
   const all = { HTTP: overHTTP(troupe), forwarded: overHTTP(await startEntryNode(scope, chromium)), CLI: byCommand(troupe), MCP: await overMCP(scope, troupe) };
 
   for (const [work, url, jobOf] of jobs(site, scope.folder()).filter(([name]) => report.only.test(name))) {
-    for (const way of Object.values(all)) await way(goTo(url));
+    for (const job of [goTo(url), execute("echo ready")]) {
+      for (const way of Object.values(all)) await way(job);
+    }
     const sampler = (way) => async (round) => {
       const job = jobOf(round);
       let result;

@@ -40,7 +40,8 @@ func browserFamily() family {
 		functions: slices.Concat(drive.BrowserFunctions, tabFunctions, []*drive.Function{
 			taskFunction, importFunction, drive.Define("status", "Describe the server and the browser.", status), closeFunction,
 		}),
-		options: slices.Concat(browserOptions, commonOptions), short: map[string]string{"-t": "tab", "-h": "help"},
+		forDeputy: drive.BrowserFunctions,
+		options:   slices.Concat(browserOptions, commonOptions), short: map[string]string{"-t": "tab", "-h": "help"},
 		otherwise: func(word string) *drive.Function {
 			// Some scripts have no spaces.
 			if strings.ContainsFunc(strings.TrimSpace(word), func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxASCII }) {

@@ -21,7 +21,7 @@ import (
 
 // Commands returns the commands, to add to the root.
 func Commands() []*cobra.Command {
-	return []*cobra.Command{browserFamily().command(), terminalCommand(), mcpCommand(), authCommand(), doctorCommand(), versionCommand(), skillCommand()}
+	return []*cobra.Command{browserFamily().command(), terminalFamily().command(), mcpCommand(), authCommand(), doctorCommand(), versionCommand(), skillCommand()}
 }
 
 // exitCodes has each fault whose exit code is not 1.

@@ -15,21 +15,23 @@ import (
 	"github.com/troupe-project/troupe/cmd/troupe/quick"
 )
 
-// Deputy runs, inside a server, the browser commands that package quick sends it.
+// Deputy runs, inside a server, the commands that package quick sends it.
 func Deputy(server *link.Server) http.Handler {
-	f := browserFamily()
+	families := map[string]family{"browser": browserFamily(), "terminal": terminalFamily()}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
-		words := strings.Split(strings.TrimSuffix(string(body), "\x00"), "\x00")
+		who, line, _ := strings.Cut(strings.TrimSuffix(string(body), "\x00"), "\x00")
+		words := strings.Split(line, "\x00")
+		f := families[words[0]]
 		// The caller explains what this server, which may be older, cannot parse.
 		call, err := f.parse(words[1:])
-		if err != nil || needsCaller(call) {
+		if err != nil || f.needsCaller(call) {
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
 		var notes strings.Builder
 		note := func(text string) { notes.WriteString(asLine(harmless(text))) }
-		result, err := f.call(r.Context(), &drive.Session{Server: server, Who: words[0], Note: note, Deputy: true}, call)
+		result, err := f.call(r.Context(), &drive.Session{Server: server, Who: who, Note: note, Deputy: true}, call)
 		switch {
 		case errors.Is(err, drive.ErrCallerNeeded):
 			w.WriteHeader(http.StatusNoContent)
@@ -42,15 +44,15 @@ func Deputy(server *link.Server) http.Handler {
 	})
 }
 
-func needsCaller(call invocation) bool {
-	return !slices.Contains(drive.BrowserFunctions, call.function) || call.function.UsesFiles || call.words.flags.Has("stdin") || call.words.flags.Has("engine")
+func (f family) needsCaller(call invocation) bool {
+	return !slices.Contains(f.forDeputy, call.function) || call.function.UsesFiles || call.words.flags.Has("stdin") || call.words.flags.Has("engine")
 }
 
 // awaitDeputy waits for a command that the server is running, if there is one. It
 // returns nil if the command is still this process's to run.
-func awaitDeputy(ctx context.Context, server *link.Server, call invocation) error {
+func (f family) awaitDeputy(ctx context.Context, server *link.Server, call invocation) error {
 	// What the server would only decline, such as close, does not wait for a frozen one.
-	if quick.Sent == 0 || needsCaller(call) {
+	if quick.Sent == 0 || f.needsCaller(call) {
 		return nil
 	}
 	// Non-blocking, so that closing it ends a read.

@@ -18,6 +18,8 @@ import (
 type family struct {
 	name, summary string
 	functions     []*drive.Function
+	// forDeputy are the functions that a server may run for the caller.
+	forDeputy []*drive.Function
 	// options are the flags that every function takes.
 	options []drive.Parameter
 	short   map[string]string
@@ -129,7 +131,7 @@ func (f family) run(ctx context.Context, call invocation) error {
 	if err != nil {
 		return err
 	}
-	if err := awaitDeputy(ctx, server, call); err != nil {
+	if err := f.awaitDeputy(ctx, server, call); err != nil {
 		return err
 	}
 	result, err := f.call(ctx, &drive.Session{Server: server, Who: os.Getenv("TROUPE_WHO"), Note: note}, call)

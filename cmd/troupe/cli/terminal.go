@@ -9,8 +9,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/spf13/cobra"
-
 	"github.com/troupe-project/troupe/actors/msg"
 	"github.com/troupe-project/troupe/cmd/troupe/drive"
 	"github.com/troupe-project/troupe/cmd/troupe/link"
@@ -19,7 +17,7 @@ import (
 	"github.com/troupe-project/troupe/pty/shell"
 )
 
-func terminalCommand() *cobra.Command {
+func terminalFamily() family {
 	run := drive.Define("run", "Run a command, stream its output, and exit with its code.", runCommand).WithoutDeadline()
 	return family{
 		name: "terminal", summary: "Run commands in shells, which stay open between commands",
@@ -27,9 +25,10 @@ func terminalCommand() *cobra.Command {
 			run, drive.Define("attach", "Work in a terminal from this one. Ctrl+] leaves it running.", attach).WithoutDeadline(),
 			drive.ListShells, drive.SendKeys, drive.ReadScreen, drive.KillShell,
 		},
-		options: append([]drive.Parameter{{Name: "terminal", Doc: "The terminal's number."}}, commonOptions...),
-		short:   map[string]string{"-t": "terminal", "-h": "help"}, verbatim: run,
-	}.command()
+		forDeputy: []*drive.Function{drive.ListShells, drive.SendKeys, drive.ReadScreen},
+		options:   append([]drive.Parameter{{Name: "terminal", Doc: "The terminal's number."}}, commonOptions...),
+		short:     map[string]string{"-t": "terminal", "-h": "help"}, verbatim: run,
+	}
 }
 
 // ShellOptions say how a new shell starts.

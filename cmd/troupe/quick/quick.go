@@ -1,7 +1,7 @@
-// Package quick hands a `troupe browser` command to a running local server before
-// the rest of the program has initialised, which takes several times as long as
-// the command. The server runs it with the same code, or declines, and then the
-// program starts as usual.
+// Package quick hands a `troupe browser` or `troupe terminal` command to a running
+// local server before the rest of the program has initialised, which takes several
+// times as long as the command. The server runs it with the same code, or declines,
+// and then the program starts as usual.
 //
 // Go initialises a package as soon as its imports are, so this one must import
 // nothing that comes after syscall: not even strings.
@@ -23,7 +23,7 @@ func Frame(code int, stderr, stdout string) []byte {
 	return frame
 }
 
-const brokenOff = "the server went away before it answered, so the command may or may not have run; look at the page before you try again\n"
+const brokenOff = "the server went away before it answered, so the command may or may not have run; look at the page or the screen before you try again\n"
 
 // Deliver prints the server's whole response. It reports false if the server declined the command.
 func Deliver(response []byte) (code int, ran bool) {

@@ -5,11 +5,8 @@ import (
 	"unsafe"
 )
 
-const (
-	command = "browser\x00"
-	// maxWords keeps a request within a socket's buffer, so that it is sent whole even to a frozen server.
-	maxWords = 16 << 10
-)
+// maxWords keeps a request within a socket's buffer, so that it is sent whole even to a frozen server.
+const maxWords = 16 << 10
 
 func init() {
 	// A person at a terminal is in no such hurry, and what is shown there is filtered.
@@ -34,7 +31,7 @@ func env(name string) string {
 	return value
 }
 
-// arguments returns the words after `troupe browser`, or nothing for any other command.
+// arguments returns the words after `troupe`, or nothing for a command that no server would run.
 func arguments() string {
 	file, err := syscall.Open("/proc/self/cmdline", syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
@@ -44,10 +41,12 @@ func arguments() string {
 	for line != "" && line[0] != 0 {
 		line = line[1:]
 	}
-	if len(line) > maxWords || len(line) <= 1+len(command) || line[1:1+len(command)] != command {
-		return ""
+	for _, start := range []string{"\x00browser\x00", "\x00terminal\x00"} {
+		if len(line) > len(start) && len(line) <= maxWords && line[:len(start)] == start {
+			return line[1:]
+		}
 	}
-	return line[1+len(command):]
+	return ""
 }
 
 func isTerminal(fd int) bool {
