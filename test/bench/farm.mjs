@@ -73,7 +73,7 @@ export async function farm({ report, scope, chromium }) {
     each((open, n) => timed(() => open(`${site}/page/${n}`), (instance) => finish(instance, n))));
 
   const render = async (n) => assert.equal(String(await troupe.call("/api/v1/render", { url: `${site}/page/${n}`, output: "text", viewport })), `Page ${n}`);
-  await report.compare("Farm: fresh context, load, text, close; 4 at once", { unit: "jobs/s", times: 1, rounds: 3, warmUp: 1, pause: 1000 },
+  await report.compare("Farm: fresh context, load, text, close; 4 at once", { unit: "jobs/s", times: 1, rounds: 5, warmUp: 1, pause: 1000 },
     each((open, _, name) => throughput(32, 4, name === "troupe" ? render : async (n) => finish(await open(`${site}/page/${n}`), n))));
 
   const count = 20;
