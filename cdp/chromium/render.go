@@ -33,9 +33,19 @@ func (p *page) Resize(ctx context.Context, viewport *web.Viewport) error {
 	defer release()
 	p.viewport.Store(viewport)
 	if viewport == nil {
-		return p.call(ctx, "Emulation.clearDeviceMetricsOverride", nil, nil)
+		return p.followWindow(ctx)
 	}
 	return p.state.Reply(ctx, p.emulateViewport(viewport), nil)
+}
+
+// followWindow ends the emulation. The browser answers that at once, but tells the
+// page its window's size only after a frame, which a tab at rest may never draw.
+func (p *page) followWindow(ctx context.Context) error {
+	if err := p.call(ctx, "Emulation.clearDeviceMetricsOverride", nil, nil); err != nil {
+		return err
+	}
+	_, err := p.draw(ctx, func(ctx context.Context) ([]byte, error) { return p.capture(ctx, driver.Shot{JPEG: true}, false) })
+	return err
 }
 
 func (p *page) emulateViewport(viewport *web.Viewport) *wire.Pending {
