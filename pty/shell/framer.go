@@ -19,7 +19,7 @@ type framer struct {
 }
 
 func (s *Session) newFramer(show func([]byte)) *framer {
-	f := &framer{Session: s}
+	f := &framer{Session: s, capture: s.unclaimed}
 	f.scanner = scanner{prefix: markerPrefix(s.Nonce), text: f.text, marker: f.marker}
 	if s.current != nil {
 		f.capture = s.current.Output
@@ -66,6 +66,8 @@ func (f *framer) marker(m marker) {
 
 // mark changes the session's state. It is called with the lock held.
 func (s *Session) mark(m marker, offset int64) {
+	unclaimed := s.unclaimed
+	s.unclaimed = nil
 	switch m.kind {
 	case markStart:
 		s.prompted, s.current = false, s.jobs[m.id]
@@ -76,7 +78,10 @@ func (s *Session) mark(m marker, offset int64) {
 		s.Started(m.id, offset)
 	case markEnd:
 		if s.current == nil { // Its start may be older than the retained output.
-			s.current = s.jobs[m.id]
+			if s.current = s.jobs[m.id]; s.current != nil && unclaimed != nil {
+				output, _ := unclaimed.Since(0)
+				_, _ = s.current.Output.Write(output)
+			}
 		}
 		if s.current != nil && s.current.ID == m.id {
 			s.endJob(m.status)

@@ -79,8 +79,11 @@ type Session struct {
 	changed chan struct{}
 	jobs    map[int64]*Job // Those whose markers may come.
 	current *Job
-	dialect dialect
-	armed   []string // The images of the shells that have the hooks.
+	// unclaimed is the retained output before its first marker. It may be a job's
+	// whose start the last server did not live to note.
+	unclaimed *Capture
+	dialect   dialect
+	armed     []string // The images of the shells that have the hooks.
 	// prompted says that a prompt was the last marker, and nothing is typed yet.
 	prompted bool
 	// arming says that the hooks are on their way. A prompt that comes before them is an old one.
@@ -105,6 +108,8 @@ func NewSession(config Config) *Session {
 		}
 		if s.current = past.Inside; s.current != nil {
 			s.current.started = true
+		} else if slices.ContainsFunc(past.Jobs, func(job *Job) bool { return !job.Output.isSealed() }) {
+			s.unclaimed = &Capture{}
 		}
 		s.touched, s.armed = true, splitImages(past.Notes[armedNote])
 	}

@@ -95,3 +95,14 @@ func TestAPromptFromBeforeTheHooksIsNotTakenForTheirs(t *testing.T) {
 	s.mark(marker{kind: markPrompt, dialect: fish}, 0)
 	assert.True(t, s.prompted)
 }
+
+func TestRetainedOutputGoesToTheJobWhoseEndFollowsIt(t *testing.T) {
+	ran, queued := &Job{ID: 5, Output: &Capture{}}, &Job{ID: 6, Output: &Capture{}}
+	listener := Listener{Started: func(int64, int64) {}, Ended: func(int64, int) {}}
+	s := NewSession(Config{Nonce: "N", Listener: listener, Past: &Past{Jobs: []*Job{ran, queued}}})
+	s.newFramer(func([]byte) {}).feed(0, []byte("the rest\x1b]7770;N;E;5;0\a$ \x1b]7770;N;S;6\anext\x1b]7770;N;E;6;0\a"))
+	for want, job := range map[string]*Job{"the rest": ran, "next": queued} {
+		output, _ := job.Output.Since(0)
+		assert.Equal(t, want, string(output))
+	}
+}
